@@ -1,0 +1,50 @@
+"""The `skysift` command. Only the chosen subcommand is imported, so each starts quickly."""
+
+import argparse
+import os
+import sys
+from importlib import import_module
+
+from annotation.site.console import UsageError, say
+
+# Each is a module in `commands` with add_arguments(parser) and run(args) -> exit status.
+COMMANDS = {
+    "screen": "Find light pulses in videos. Needs no database.",
+    "serve": "Run the web server, with a worker beside it.",
+    "worker": "Run a worker alone.",
+    "import": "Add files to a project, and wait for their screening.",
+    "status": "Count a project's items.",
+    "export": "Write a project's labelled items.",
+    "user": "Add a user, or give one a role in a project.",
+    "token": "Print a new API token for a user.",
+}
+
+
+def main() -> int:
+    parser = argparse.ArgumentParser(
+        prog="skysift", description="Annotation and review for sky cameras."
+    )
+    parser.add_argument("--json", action="store_true", help="print JSON Lines instead of a table")
+    commands = parser.add_subparsers(dest="command", required=True, metavar="COMMAND")
+    chosen = next((word for word in sys.argv[1:] if not word.startswith("-")), None)
+    for name, summary in COMMANDS.items():
+        command = commands.add_parser(name, help=summary, description=summary)
+        if name == chosen:
+            module = import_module(f"annotation.site.commands.{name.replace('import', 'import_')}")
+            module.add_arguments(command)
+            command.add_argument(
+                "--json", action="store_true", default=argparse.SUPPRESS, help="print JSON Lines"
+            )
+            command.set_defaults(run=module.run)
+    args = parser.parse_args()
+    try:
+        return int(args.run(args))
+    except UsageError as error:
+        say(f"skysift {args.command}: {error}")
+        return 2
+    except KeyboardInterrupt:
+        return 130
+    except BrokenPipeError:
+        # The reader (`head`, say) has left; without this, Python complains again at exit.
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+        return 141

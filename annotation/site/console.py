@@ -1,0 +1,78 @@
+"""What commands print: results on standard output, all else on standard error."""
+
+import argparse
+import json
+import sys
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from contextlib import contextmanager
+from typing import Any
+
+Row = Mapping[str, Any]
+
+
+class UsageError(Exception):
+    """A mistake in how a command was called. It is shown without a traceback, with exit 2."""
+
+
+def say(message: str) -> None:
+    print(message, file=sys.stderr, flush=True)
+
+
+def positive(text: str) -> int:
+    """An argparse type for counts."""
+    if not text.isdecimal() or int(text) < 1:
+        raise argparse.ArgumentTypeError(f"{text!r} is not a whole number above 0")
+    return int(text)
+
+
+def report(
+    rows: Iterable[Row],
+    *,
+    as_json: bool,
+    columns: Sequence[str],
+    cells: Callable[[Row], Sequence[object]],
+) -> int:
+    """Print JSON Lines as they come, or one table. Returns 1 if any row has an "error"."""
+    refused, kept = False, []
+    for row in rows:
+        refused |= "error" in row
+        if as_json:
+            print(json.dumps(row), flush=True)
+        else:
+            kept.append(cells(row))
+    if kept:
+        _print_table(columns, kept)
+    return int(refused)
+
+
+def _print_table(columns: Sequence[str], rows: list[Sequence[object]]) -> None:
+    lines = [[_printable(cell) for cell in row] for row in (columns, *rows)]
+    widths = [max(map(len, column)) for column in zip(*lines, strict=True)]
+    for line in lines:
+        print("  ".join(map(str.ljust, line, widths)).rstrip())
+
+
+def _printable(cell: object) -> str:
+    # A file's name may hold escape codes, which a terminal would obey.
+    return "".join(letter if letter.isprintable() else "?" for letter in str(cell))
+
+
+@contextmanager
+def progress(description: str, total: int) -> Iterator[Callable[[float], None]]:
+    """A bar with the time left, on a terminal only. Call the result with the amount done."""
+    if not sys.stderr.isatty():
+        yield lambda done: None
+        return
+    from rich.console import Console
+    from rich.progress import Progress
+
+    # No refresh thread: callers fork.
+    with Progress(
+        console=Console(stderr=True),
+        transient=True,
+        auto_refresh=False,
+        redirect_stdout=sys.stdout.isatty(),
+    ) as bar:
+        task = bar.add_task(description, total=total)
+        bar.refresh()
+        yield lambda done: bar.update(task, completed=done, refresh=True)

@@ -1,0 +1,44 @@
+"""Turning the paths that a user gives into the files to read."""
+
+import os
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass
+from pathlib import Path
+
+
+@dataclass(frozen=True)
+class Found:
+    path: str  # spelled as the user gave it, since results echo it
+    named: bool  # given by name: if it is not media, it is refused rather than passed over
+    error: str = ""
+
+
+def find_files(paths: Iterable[str]) -> Iterator[Found]:
+    """Each file given, and each file under each folder given, in name order."""
+    for path in paths:
+        if Path(path).is_dir():
+            yield from _walk(path, set())
+        elif Path(path).is_file():
+            yield Found(path, named=True)
+        else:
+            cause = "not an ordinary file" if Path(path).exists() else "no such file or folder"
+            yield Found(path, named=True, error=cause)
+
+
+def _walk(folder: str, seen: set[Path]) -> Iterator[Found]:
+    # Links to folders are followed, once each, so that a loop ends.
+    if (real := Path(folder).resolve()) in seen:
+        return
+    seen.add(real)
+    try:
+        entries = sorted(os.scandir(folder), key=lambda entry: entry.name)
+    except OSError as error:
+        yield Found(folder, named=True, error=f"cannot list the folder: {error.strerror}")
+        return
+    for entry in entries:
+        if entry.is_dir():
+            yield from _walk(entry.path, seen)
+        elif entry.is_file():
+            yield Found(entry.path, named=False)
+        elif entry.is_symlink():
+            yield Found(entry.path, named=False, error="a link to a file that is missing")
