@@ -1,0 +1,1 @@
+"""Simulated storm videos whose flashes are known frame by frame."""

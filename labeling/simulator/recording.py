@@ -1,0 +1,87 @@
+"""Filming a clip: scene, flash, nuisances, sensor and encoder, one frame at a time."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterator
+from pathlib import Path
+
+import numpy as np
+
+from labeling.simulator import camera, lamps, weather, wildlife
+from labeling.simulator.clip import Clip, Nuisance
+from labeling.simulator.encoding import encode
+from labeling.simulator.flashes import Flash
+from labeling.simulator.optics import Image, develop, grey
+from labeling.simulator.scene import Scene
+from labeling.simulator.shot import Effect, Shot
+from labeling.simulator.truth import Sighting, Truth, conclude, contrasts
+
+Stage = dict[Nuisance, Callable[[Scene, np.random.Generator], Effect]]
+
+# In the order in which the light meets them.
+ON_LIGHT: Stage = {
+    "flicker": lamps.flicker,
+    "beacons": lamps.beacons,
+    "headlights": lamps.headlights,
+    "birds": wildlife.birds,
+    "rain": weather.rain,
+    "snow": weather.snow,
+    "insects": wildlife.insects,
+    "shake": weather.shake,
+    "water": weather.water,
+    "exposure": camera.exposure,
+}
+ON_LEVELS: Stage = {"keyframes": camera.keyframes, "clock": camera.clock}
+
+
+def write_clip(path: Path, clip: Clip) -> Truth:
+    """Write a clip's video and return what is in it."""
+    recording = Recording(clip)
+    encode(path, clip, recording.pictures())
+    return recording.truth()
+
+
+class Recording:
+    def __init__(self, clip: Clip) -> None:
+        self._clip, self._scene = clip, Scene(clip)
+        self._effects = [*self._stage(ON_LIGHT), _develop, *self._stage(ON_LEVELS)]
+        self._sightings: list[Sighting] = []
+        self._living: list[int] = []
+
+    def pictures(self) -> Iterator[Image]:
+        """Each frame as 8-bit RGB."""
+        clip, sensor = self._clip, camera.Sensor(self._clip)
+        flash = None
+        for frame in range(clip.frames):
+            number = frame * len(clip.flashes) // clip.frames
+            if clip.flashes and (flash is None or flash.number != number):
+                flash = Flash(self._scene, number)
+            light = self._scene.picture(frame / clip.fps)
+            if flash and (added := flash.light(frame)) is not None:
+                shot = self._shoot(light + added, frame)
+                rise = grey(shot.pixels) - grey(self._shoot(light, frame).pixels)
+                glow, line = contrasts(rise, clip.noise, flash.has_channel)
+                self._sightings.append(Sighting(frame, number, glow, line))
+            else:
+                shot = self._shoot(light, frame)
+            if shot.living:
+                self._living.append(frame)
+            yield sensor.read(shot.pixels)
+
+    def truth(self) -> Truth:
+        """What the pictures so far have shown."""
+        return conclude(self._clip, self._sightings, self._living)
+
+    def _stage(self, stage: Stage) -> list[Effect]:
+        wanted = [name for name in stage if name in self._clip.nuisances]
+        return [stage[name](self._scene, self._clip.random(name)) for name in wanted]
+
+    def _shoot(self, light: Image, frame: int) -> Shot:
+        shot = Shot(light, frame / self._clip.fps)
+        for effect in self._effects:
+            effect(shot)
+        return shot
+
+
+def _develop(shot: Shot) -> None:
+    shot.pixels = develop(shot.pixels)
