@@ -10,7 +10,7 @@ import numpy as np
 
 from labeling.simulator.optics import Image, Point, soften, trace
 
-OVERSAMPLE = 2
+OVERSAMPLE = 3
 TORTUOSITY = 0.15  # a kink's sideways offset, as a share of the segment that it bends
 
 
@@ -39,21 +39,21 @@ def draw_channel(
 
     planes = np.zeros((2, shape[0] * OVERSAMPLE, shape[1] * OVERSAMPLE), np.uint8)
     trace(planes[0], [_points(path * OVERSAMPLE)], 255, width * OVERSAMPLE)
-    _fork(rng, planes[1], path * OVERSAMPLE, int(rng.integers(7, 13)), 150, width * OVERSAMPLE / 2)
+    _fork(rng, planes[1], path * OVERSAMPLE, int(rng.integers(9, 15)), 200, width * OVERSAMPLE / 3)
     # The channel comes out of the cloud by degrees.
-    emerged = np.clip(along * 6, 0, 1) ** 3
+    emerged = np.clip(along * 7, 0, 1) ** 3
     trunk, branches = (
         cv2.resize((plane / np.float32(255)) ** 2, shape[::-1], interpolation=cv2.INTER_AREA)
         * emerged
         for plane in planes
     )
-    return Channel(trunk, branches, along)
+    return Channel(trunk, branches * rng.uniform(1.5, 3.5), along)
 
 
 def with_halo(line: Image, unit: float) -> Image:
     """A line with the light that rain and the lens scatter around it."""
     halo = line.copy()
-    for sigma, share in ((1.6, 0.22), (6, 0.2), (22, 0.25)):
+    for sigma, share in ((1.6, 0.15), (6, 0.2), (22, 0.35)):
         halo += share * soften(line, sigma * unit)
     return halo
 
@@ -63,7 +63,7 @@ def _wander(rng: np.random.Generator, start: complex, end: complex) -> Image:
     path = np.array([start, end])
     for level in range(max(int(np.log2(abs(end - start) + 1)) - 1, 2)):
         steps = np.diff(path)
-        kinks = rng.normal(0, TORTUOSITY, (2, steps.size)) * min(0.55 + 0.2 * level, 1.15)
+        kinks = rng.normal(0, TORTUOSITY, (2, steps.size)) * min(0.7 + 0.15 * level, 1.05)
         middles = path[:-1] + steps * (0.5 + 0.5 * kinks[0] + 1j * kinks[1])
         path = np.insert(path, np.arange(1, path.size), middles)
     return path
@@ -73,13 +73,13 @@ def _fork(
     rng: np.random.Generator, plane: Image, parent: Image, count: int, value: float, width: float
 ) -> None:
     course = parent[-1] - parent[0]
-    for share in rng.uniform(0.1, 0.75, count):
+    for share in rng.uniform(0.05, 0.75, count):
         root = parent[int(share * parent.size)]
         turn = np.exp(1j * rng.choice((-1, 1)) * rng.uniform(0.35, 1.0))
-        path = _wander(rng, root, root + course * turn * (1 - share) * rng.uniform(0.25, 0.8))
+        path = _wander(rng, root, root + course * turn * (1 - share) * rng.uniform(0.25, 0.95))
         strength = value * rng.uniform(0.45, 1)
         if count > 1:
-            _fork(rng, plane, path, count // 3, 0.65 * strength, width / 2)
+            _fork(rng, plane, path, count // 3, 0.7 * strength, width / 2)
         cuts = np.linspace(0, path.size - 1, 9).astype(int)
         for piece, (first, last) in enumerate(pairwise(cuts)):
             trace(plane, [_points(path[first : last + 1])], strength * (1 - piece / 10), width)

@@ -72,6 +72,8 @@ class Clip:
         known = {*CODECS, *FLASH_KINDS, *NUISANCES, *get_args(Light), *get_args(Lens)}
         if unknown := {self.codec, self.light, self.lens, *self.flashes, *self.nuisances} - known:
             raise ValueError(f"the simulator does not know {', '.join(sorted(unknown))}")
+        if "first_frames" in self.flashes[1:] or "last_frames" in self.flashes[:-1]:
+            raise ValueError("first_frames must be the first flash, and last_frames the last")
 
     @property
     def frames(self) -> int:

@@ -14,15 +14,15 @@ WEST = replace(NORTH, site=1)
 ALL_SKY = replace(NORTH, width=720, height=720, lens="all_sky", site=4)
 
 DEMO: dict[str, Clip] = {
-    "north_20260714_213005.mp4": replace(NORTH, seed=1, flashes=("branched", "in_cloud")),
-    "north_20260714_213412.mp4": replace(NORTH, seed=2, flashes=("multi_stroke", "horizon_glow")),
+    "north_20260714_213005.mp4": replace(NORTH, seed=28, flashes=("branched", "in_cloud")),
+    "north_20260714_213412.mp4": replace(NORTH, seed=102, flashes=("multi_stroke", "horizon_glow")),
     "west_20260714_201548.mp4": replace(WEST, seed=3, light="dusk", flashes=("branched", "weak")),
     "west_20260714_214127.mp4": replace(
-        WEST, seed=4, flashes=("in_cloud", "multi_stroke"), nuisances=("rain",)
+        WEST, seed=104, flashes=("multi_stroke", "branched"), nuisances=("rain",)
     ),
-    "allsky_20260714_214650.mp4": replace(ALL_SKY, seed=5, flashes=("branched", "in_cloud")),
+    "allsky_20260714_214650.mp4": replace(ALL_SKY, seed=106, flashes=("branched", "in_cloud")),
     "north_20260714_220233.mp4": replace(
-        NORTH, seed=6, flashes=("weak", "long_decay"), nuisances=("insects",)
+        NORTH, seed=101, flashes=("weak", "long_decay"), nuisances=("insects",)
     ),
     "north_20260714_231904.mp4": replace(NORTH, seed=7, seconds=2, nuisances=("headlights",)),
     "west_20260715_004511.mp4": replace(WEST, seed=8, seconds=2, nuisances=("rain", "shake")),

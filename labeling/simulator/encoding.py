@@ -24,7 +24,8 @@ class Format:
 
 
 FORMATS: dict[Codec, Format] = {
-    "h264": Format("mp4", "libx264", "yuv420p", {"preset": "veryfast", "crf": "20"}),
+    # With its macroblock tree on, x264 can give different bytes for the same frames.
+    "h264": Format("mp4", "libx264", "yuv420p", {"preset": "veryfast", "crf": "22", "mbtree": "0"}),
     "mjpeg": Format("avi", "mjpeg", "yuvj420p", {"qmin": "4", "qmax": "4"}),
     "xvid": Format("avi", "mpeg4", "yuv420p", {"qmin": "3", "qmax": "3"}, tag="XVID"),
     "raw": Format("avi", "rawvideo", "yuv420p", {}, tag="I420"),

@@ -30,8 +30,8 @@ class Recipe:
 
 ORDINARY = Recipe(glow=(25, 150), channel=0.5)
 RECIPES: dict[FlashKind, Recipe] = {
-    "branched": Recipe(glow=(70, 190), reach=(0.15, 0.3), elevation=(0.7, 0.92), channel=1),
-    "in_cloud": Recipe(glow=(25, 200), strokes=(1, 2), fading=(0.005, 0.04)),
+    "branched": Recipe(glow=(110, 210), reach=(0.15, 0.3), elevation=(0.7, 0.92), channel=1),
+    "in_cloud": Recipe(glow=(30, 220), strokes=(1, 2), fading=(0.005, 0.04)),
     "multi_stroke": replace(ORDINARY, channel=0.7, strokes=(3, 6), fading=(0.001, 0.008)),
     "thin_channel": Recipe(glow=(0.1, 1.5), elevation=(0.25, 0.8), channel=1, hairline=True),
     "horizon_glow": Recipe(glow=(9, 35), reach=(0.03, 0.12), elevation=(0.04, 0.12)),
@@ -123,7 +123,7 @@ class Flash:
         if not to_ground:
             across = np.copysign(rng.uniform(0.15, 0.4), 0.5 - azimuth)
             end = scene.view.point(azimuth + across, rng.uniform(0.3, 0.7))
-        width = 0 if recipe.hairline else max(rng.uniform(1.3, 2.2) * unit, 0.5)
+        width = 0 if recipe.hairline else max(rng.uniform(0.8, 1.5) * unit, 0.5)
         channel = draw_channel(rng, scene.air.shape, source, end, width)
         if recipe.hairline:
             behind = float(np.median(self._background[channel.trunk > 0]))
@@ -136,7 +136,12 @@ class Flash:
             with_halo(line * scene.open_sky, unit) * power
             for line in (channel.trunk, channel.branches)
         )
-        self._parts += [(trunk, curve), (branches, LightCurve(self._start, first))]
+        # The rain shaft around the channel lights up too, and shows the skyline against it.
+        shaft = soften(channel.trunk, 110 * unit) * scene.clouds(self._start) * scene.air
+        self._parts += [
+            (trunk + shaft * power * spread(rng, 2, 8), curve),
+            (branches, LightCurve(self._start, first)),
+        ]
         # The stepped leader feels its way down for some milliseconds before the first stroke.
         ticks, tree = spread(rng, 0.005, 0.03) / TICK, trunk + branches
         faint = 0.01 * self._peak * TICK * scene.clip.fps

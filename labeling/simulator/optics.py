@@ -20,7 +20,7 @@ SUBPIXEL_BITS = 4
 
 def develop(light: Image) -> Image:
     """Grey levels from light: a gamma of 2, with a shoulder in place of hard clipping."""
-    levels = cv2.exp(-light)
+    levels: Image = cv2.exp(-light)
     levels *= -(255.0**2)
     levels += 255.0**2
     return cv2.sqrt(np.abs(levels, out=levels))  # rounding can leave black just below zero

@@ -14,7 +14,7 @@ from labeling.simulator.flashes import Flash
 from labeling.simulator.optics import Image, develop, grey
 from labeling.simulator.scene import Scene
 from labeling.simulator.shot import Effect, Shot
-from labeling.simulator.truth import Sighting, Truth, conclude, contrasts
+from labeling.simulator.truth import Sighting, Truth, conclude, sight
 
 Stage = dict[Nuisance, Callable[[Scene, np.random.Generator], Effect]]
 
@@ -51,19 +51,19 @@ class Recording:
     def pictures(self) -> Iterator[Image]:
         """Each frame as 8-bit RGB."""
         clip, sensor = self._clip, camera.Sensor(self._clip)
-        flash = None
+        flash, unlit = None, grey(self._shoot(1).pixels)  # frame 0 has only a later neighbour
         for frame in range(clip.frames):
             number = frame * len(clip.flashes) // clip.frames
             if clip.flashes and (flash is None or flash.number != number):
                 flash = Flash(self._scene, number)
-            light = self._scene.picture(frame / clip.fps)
-            if flash and (added := flash.light(frame)) is not None:
-                shot = self._shoot(light + added, frame)
-                rise = grey(shot.pixels) - grey(self._shoot(light, frame).pixels)
-                glow, line = contrasts(rise, clip.noise, flash.has_channel)
-                self._sightings.append(Sighting(frame, number, glow, line))
-            else:
-                shot = self._shoot(light, frame)
+            before, shot = unlit, self._shoot(frame)
+            unlit = grey(shot.pixels)
+            if flash and (light := flash.light(frame)) is not None:
+                shot = self._shoot(frame, light)
+                added, unrest = grey(shot.pixels) - unlit, unlit - before
+                self._sightings.append(
+                    sight(frame, number, added, unrest, clip.noise, flash.has_channel)
+                )
             if shot.living:
                 self._living.append(frame)
             yield sensor.read(shot.pixels)
@@ -76,8 +76,11 @@ class Recording:
         wanted = [name for name in stage if name in self._clip.nuisances]
         return [stage[name](self._scene, self._clip.random(name)) for name in wanted]
 
-    def _shoot(self, light: Image, frame: int) -> Shot:
-        shot = Shot(light, frame / self._clip.fps)
+    def _shoot(self, frame: int, flash: Image | None = None) -> Shot:
+        time = frame / self._clip.fps
+        shot = Shot(self._scene.picture(time), time)
+        if flash is not None:
+            shot.pixels += flash
         for effect in self._effects:
             effect(shot)
         return shot

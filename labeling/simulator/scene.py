@@ -66,7 +66,7 @@ class Scene:
         return cv2.resize(passed, (self.clip.width, self.clip.height))
 
     def picture(self, time: float) -> Image:
-        light = cv2.cvtColor(self.clouds(time), cv2.COLOR_GRAY2RGB)
+        light: Image = cv2.cvtColor(self.clouds(time), cv2.COLOR_GRAY2RGB)
         light *= self._sky
         light += self._land
         return light
@@ -79,8 +79,8 @@ def _cloud_deck(rng: np.random.Generator) -> Image:
     eddies = cv2.merge([axis + 3.5 * fractal(rng, shape, 2.4, 7) for axis in (columns, rows)])
     deck = 0.5 * fractal(rng, shape, 2.0, 4)
     for cells in (3, 5, 8):
-        depth = sample(fractal(rng, shape, 1.85, cells), eddies)
+        depth = sample(fractal(rng, shape, 1.75, cells), eddies)
         slope = np.roll(depth, 3, axis=0) - np.roll(depth, -3, axis=0)
-        opacity = 0.4 + 0.4 * np.tanh(2.6 * (depth - 0.3))
+        opacity = 0.4 + 0.4 * np.tanh(3.5 * (depth - 0.3))
         deck += opacity * (-0.35 * deck - 0.75 * depth - 0.3 + 0.5 * slope)
     return np.asarray((deck - deck.mean()) / deck.std(), np.float32)

@@ -26,7 +26,7 @@ class Skyline:
 
 def draw_skyline(rng: np.random.Generator, shape: tuple[int, int]) -> Skyline:
     height, width = shape
-    air = np.full((height * OVERSAMPLE, width * OVERSAMPLE), 255, np.uint8)
+    air: Image = np.full((height * OVERSAMPLE, width * OVERSAMPLE), 255, np.uint8)
     windows = np.zeros_like(air)
     town = rng.random() < 0.5
     _hills(air, rng, HORIZON - 0.025, 0.016, FAR_HILLS)

@@ -15,7 +15,6 @@ from labeling.simulator.clip import (
     Codec,
     FlashKind,
     Light,
-    Nuisance,
     spread,
 )
 from labeling.simulator.encoding import FORMATS
@@ -34,7 +33,9 @@ def suite_clip(seed: int, codec: Codec = "h264") -> Clip:
     rng, light = Clip(seed).random("suite"), LIGHTS[seed % len(LIGHTS)]
     fps = 1000 if seed % 9 == 8 else (25, 60)[int(rng.integers(2))]
     width, height = HIGH_SPEED_SIZE if fps == 1000 else SIZES[int(rng.integers(len(SIZES)))]
-    nuisances: list[Nuisance] = [NUISANCES[(seed + seed // 24) % len(NUISANCES)]]
+    # The cycles' lengths share no factor, so in time every case meets every other.
+    turn = seed % (len(NUISANCES) + 1)
+    nuisances = list(NUISANCES[turn : turn + 1])
     nuisances += [NUISANCES[n] for n in rng.integers(len(NUISANCES), size=rng.integers(3))]
     return Clip(
         seed=seed,

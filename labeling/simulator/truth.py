@@ -14,14 +14,14 @@ import cv2
 import numpy as np
 
 from labeling.simulator.clip import Clip, FlashKind
-from labeling.simulator.optics import Image
+from labeling.simulator.optics import Image, soften
 
 Span = tuple[int, int]  # first and last frame
 Label = Literal["Clear", "Blur", "Weak"]
 
 # What someone blinking between two frames can see, with room for what a codec takes away.
 GLOW_WINDOW = 15  # pixels a side
-GLOW_LEVELS = 4.0  # over a whole window, and at least the noise
+GLOW_LEVELS = 4.0  # over a whole window; at least the noise, and any flicker there
 LINE_PIXELS = 30
 LINE_LEVELS = 12.0  # on that many pixels, and at least four times the noise
 # Multiples of those limits.
@@ -82,15 +82,21 @@ class Truth:
         }
 
 
-def contrasts(added: Image, noise: float, has_channel: bool) -> tuple[float, float]:
-    """A sighting's glow and line, from the grey levels that the flash added."""
-    glow = float(cv2.blur(added, (GLOW_WINDOW, GLOW_WINDOW)).max()) / max(GLOW_LEVELS, noise)
-    if not has_channel:
-        return glow, 0.0
+def sight(
+    frame: int, flash: int, added: Image, unrest: Image, noise: float, has_channel: bool
+) -> Sighting:
+    """Judge the grey levels that a flash `added`, against how the frame changed without it."""
+    window = (GLOW_WINDOW, GLOW_WINDOW)
+    flicker = soften(np.abs(cv2.blur(unrest, window)), 2 * GLOW_WINDOW)
+    glow = cv2.blur(added, window) / np.maximum(flicker, max(GLOW_LEVELS, noise))
+    return Sighting(frame, flash, float(glow.max()), _line(added, noise) if has_channel else 0.0)
+
+
+def _line(added: Image, noise: float) -> float:
     narrow = cv2.morphologyEx(added, cv2.MORPH_TOPHAT, np.ones((9, 9), np.uint8))
     candidates = np.append(narrow[narrow > TRACE * LINE_LEVELS], np.zeros(LINE_PIXELS))
     line = float(np.partition(candidates, -LINE_PIXELS)[-LINE_PIXELS])
-    return glow, line / max(LINE_LEVELS, 4 * noise)
+    return line / max(LINE_LEVELS, 4 * noise)
 
 
 def conclude(clip: Clip, sightings: Iterable[Sighting], living: Iterable[int]) -> Truth:

@@ -48,7 +48,7 @@ def insects(scene: Scene, rng: np.random.Generator) -> Effect:
     def apply(shot: Shot) -> None:
         for flight, age in passes.at(shot.time):
             lasting = spread(flight, 0.04, 0.5)
-            times = age + np.linspace(-1 / clip.fps, 0, 24)
+            times = age + np.linspace(-1 / clip.fps, 0, 80)
             times = times[(times >= 0) & (times < lasting)]
             if times.size < 2:
                 continue
@@ -57,11 +57,13 @@ def insects(scene: Scene, rng: np.random.Generator) -> Effect:
             start, bend, end = flight.random((3, 2)) * (clip.width, 0.85 * clip.height)
             path = (1 - done) ** 2 * start + 2 * done * (1 - done) * bend + done**2 * end
             size = spread(flight, 3, 22) * clip.unit
-            beats = np.sin(2 * np.pi * spread(flight, 30, 200) * times)
+            beats = np.sin(2 * np.pi * spread(flight, 60, 300) * times)
             alpha = np.zeros((clip.height, clip.width), np.uint8)
-            for step in range(times.size - 1):
-                beam = 255 * np.sin(np.pi * done[step, 0]) ** 0.7
-                trace(alpha, [path[step : step + 2]], beam, size * (1 + 0.45 * beats[step]))
+            # The longer the streak, the less of the exposure it spends on any one pixel.
+            dwell = (size / (size + np.hypot(*(path[-1] - path[0])))) ** 0.5
+            glints = 255 * dwell * np.sin(np.pi * done[:, 0]) ** 0.7 * (0.65 + 0.35 * beats)
+            for step in np.argsort(glints[:-1]):
+                trace(alpha, [path[step : step + 2]], glints[step], size * (1 + beats[step] / 3))
             _show(shot, soften(alpha, max(size / 4, 0.6)), body)
 
     return apply
