@@ -21,7 +21,7 @@ Label = Literal["Clear", "Blur", "Weak"]
 
 # What someone blinking between two frames can see, with room for what a codec takes away.
 GLOW_WINDOW = 15  # pixels a side
-GLOW_LEVELS = 4.0  # over a whole window; at least the noise, and any flicker there
+GLOW_LEVELS = 4.0  # over a whole window; at least the noise, and twice other change there
 LINE_PIXELS = 30
 LINE_LEVELS = 12.0  # on that many pixels, and at least four times the noise
 # Multiples of those limits.
@@ -86,9 +86,9 @@ def sight(
     frame: int, flash: int, added: Image, unrest: Image, noise: float, has_channel: bool
 ) -> Sighting:
     """Judge the grey levels that a flash `added`, against how the frame changed without it."""
-    window = (GLOW_WINDOW, GLOW_WINDOW)
-    flicker = soften(np.abs(cv2.blur(unrest, window)), 2 * GLOW_WINDOW)
-    glow = cv2.blur(added, window) / np.maximum(flicker, max(GLOW_LEVELS, noise))
+    masking = 2 * soften(np.abs(unrest), GLOW_WINDOW)
+    least = np.maximum(masking, max(GLOW_LEVELS, noise))
+    glow = cv2.blur(added, (GLOW_WINDOW, GLOW_WINDOW)) / least
     return Sighting(frame, flash, float(glow.max()), _line(added, noise) if has_channel else 0.0)
 
 
@@ -104,7 +104,7 @@ def conclude(clip: Clip, sightings: Iterable[Sighting], living: Iterable[int]) -
     strokes = []
     for first, last in spans([frame for frame in seen if seen[frame].contrast >= 1]):
         run = [seen[frame] for frame in range(first, last + 1)]
-        peak = max(run, key=lambda sighting: sighting.glow)
+        peak = max(run, key=lambda sighting: sighting.glow + sighting.line)
         if max(sighting.contrast for sighting in run) < CERTAIN:
             continue
         label: Label = "Blur" if peak.glow >= STRONG else "Weak"
