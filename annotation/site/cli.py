@@ -5,7 +5,7 @@ import os
 import sys
 from importlib import import_module
 
-from annotation.site.console import UsageError, say
+from annotation.site.console import UsageError, add_json_option, say
 
 # Each is a module in `commands` with add_arguments(parser) and run(args) -> exit status.
 COMMANDS = {
@@ -20,11 +20,11 @@ COMMANDS = {
 }
 
 
-def main() -> int:
+def parse_arguments() -> argparse.Namespace:
     parser = argparse.ArgumentParser(
         prog="skysift", description="Annotation and review for sky cameras."
     )
-    parser.add_argument("--json", action="store_true", help="print JSON Lines instead of a table")
+    add_json_option(parser)
     commands = parser.add_subparsers(dest="command", required=True, metavar="COMMAND")
     chosen = next((word for word in sys.argv[1:] if not word.startswith("-")), None)
     for name, summary in COMMANDS.items():
@@ -32,15 +32,17 @@ def main() -> int:
         if name == chosen:
             module = import_module(f"annotation.site.commands.{name.replace('import', 'import_')}")
             module.add_arguments(command)
-            command.add_argument(
-                "--json", action="store_true", default=argparse.SUPPRESS, help="print JSON Lines"
-            )
+            add_json_option(command)
             command.set_defaults(run=module.run)
-    args = parser.parse_args()
+    return parser.parse_args(namespace=argparse.Namespace(json=False))
+
+
+def main() -> int:
     try:
+        args = parse_arguments()
         return int(args.run(args))
     except UsageError as error:
-        say(f"skysift {args.command}: {error}")
+        say(f"skysift: {error}")
         return 2
     except KeyboardInterrupt:
         return 130

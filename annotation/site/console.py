@@ -18,6 +18,13 @@ def say(message: str) -> None:
     print(message, file=sys.stderr, flush=True)
 
 
+def add_json_option(parser: argparse.ArgumentParser) -> None:
+    # No default, or a subcommand's would undo a --json given before its name.
+    parser.add_argument(
+        "--json", action="store_true", default=argparse.SUPPRESS, help="print JSON Lines"
+    )
+
+
 def positive(text: str) -> int:
     """An argparse type for counts."""
     if not text.isdecimal() or int(text) < 1:
@@ -41,11 +48,11 @@ def report(
         else:
             kept.append(cells(row))
     if kept:
-        _print_table(columns, kept)
+        print_table(columns, kept)
     return int(refused)
 
 
-def _print_table(columns: Sequence[str], rows: list[Sequence[object]]) -> None:
+def print_table(columns: Sequence[str], rows: Sequence[Sequence[object]]) -> None:
     lines = [[_printable(cell) for cell in row] for row in (columns, *rows)]
     widths = [max(map(len, column)) for column in zip(*lines, strict=True)]
     for line in lines:

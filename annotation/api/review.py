@@ -1,0 +1,95 @@
+"""Endpoints for the review page: take units, save presses, hand units back."""
+
+from typing import Any
+
+from django.core.exceptions import PermissionDenied, ValidationError
+from django.shortcuts import get_object_or_404
+from drf_spectacular.utils import extend_schema
+from rest_framework.request import Request
+from rest_framework.response import Response
+
+from annotation.api import serializers
+from annotation.core import queue
+from annotation.core.actions import Press, perform
+from annotation.core.endpoints import ProjectEndpoint
+from annotation.core.models import State
+from annotation.core.showing import show_units
+
+
+class ReviewEndpoint(ProjectEndpoint):
+    to_write = "label"
+    pagination_class = None
+
+
+class Claim(ReviewEndpoint):
+    serializer_class = serializers.ClaimSerializer
+
+    @extend_schema(responses=serializers.ClaimedSerializer)
+    def post(self, request: Request, slug: str) -> Response:
+        """Lease units to label. Nobody else is given them for 30 minutes from the last renewal."""
+        ask = self.validated()
+        if ask["flagged"] and not self.access.review:
+            raise PermissionDenied("Only reviewers and admins settle flags.")
+        kept, new = queue.claim(self.access, **ask)
+        state = State.FLAGGED if ask["flagged"] else State.WAITING
+        skipped = queue.skips(self.access).filter(unit__items__state=state)
+        return Response(
+            {
+                "kept": kept,
+                "units": show_units(self.project, new),
+                "waiting": self.project.items.filter(state=state).count(),
+                "skipped": skipped.values("unit").distinct().count(),
+            }
+        )
+
+
+class ClaimItem(ReviewEndpoint):
+    @extend_schema(request=None, responses={200: serializers.UnitSerializer, 409: None})
+    def post(self, request: Request, slug: str, pk: int) -> Response:
+        """Lease the unit of one item, labelled or not."""
+        item = get_object_or_404(self.project.items.exclude(state=State.WITHDRAWN), pk=pk)
+        if not queue.claim_unit(self.access, item.unit):
+            return Response({"detail": "Someone else has this item open."}, 409)
+        return Response(show_units(self.project, [item.unit_id])[0])
+
+
+class Release(ReviewEndpoint):
+    serializer_class = serializers.ReleaseSerializer
+
+    @extend_schema(responses={204: None})
+    def post(self, request: Request, slug: str) -> Response:
+        """Let leases run out within seconds, unless they are renewed."""
+        queue.release_soon(self.access, self.validated()["units"])
+        return Response(status=204)
+
+
+class Skips(ReviewEndpoint):
+    @extend_schema(responses={204: None})
+    def delete(self, request: Request, slug: str) -> Response:
+        """Be offered again the units that you skipped."""
+        queue.skips(self.access).delete()
+        return Response(status=204)
+
+
+class Actions(ReviewEndpoint):
+    @extend_schema(
+        request=serializers.PressSerializer(many=True),
+        responses=serializers.OutcomeSerializer(many=True),
+    )
+    def post(self, request: Request, slug: str) -> Response:
+        """Save a list of actions, in order. One that is refused does not stop the rest."""
+        presses: Any = request.data
+        if not isinstance(presses, list) or len(presses) > serializers.MOST_ACTIONS:
+            raise ValidationError(f"Send a list of at most {serializers.MOST_ACTIONS} actions.")
+        return Response([self._save(press) for press in presses])
+
+    def _save(self, data: Any) -> dict[str, Any]:
+        press = serializers.PressSerializer(data=data)
+        outcome = {"id": data.get("id") if isinstance(data, dict) else None}
+        try:
+            if not press.is_valid():
+                raise ValidationError([f"{key}: {why[0]}" for key, why in press.errors.items()])
+            saved = perform(self.access, Press(**press.validated_data))
+        except ValidationError as error:
+            return outcome | {"outcome": "refused", "error": " ".join(error.messages)}
+        return outcome | {"outcome": "saved" if saved else "duplicate"}

@@ -1,0 +1,24 @@
+from django.urls import include, path
+from drf_spectacular.views import SpectacularAPIView
+
+from annotation.api import exports, projects, review
+
+in_project = [
+    path("", projects.OneProject.as_view()),
+    path("status/", projects.StatusView.as_view()),
+    path("items/", projects.Items.as_view()),
+    path("items/<int:pk>/claim/", review.ClaimItem.as_view()),
+    path("queue/", review.Claim.as_view()),
+    path("queue/release/", review.Release.as_view()),
+    path("queue/skips/", review.Skips.as_view()),
+    path("actions/", review.Actions.as_view()),
+    path("exports/", exports.Exports.as_view()),
+    path("exports/<int:pk>/", exports.OneExport.as_view()),
+    path("exports/<int:pk>/download/", exports.Download.as_view()),
+]
+
+urlpatterns = [
+    path("schema/", SpectacularAPIView.as_view()),
+    path("projects/", projects.Projects.as_view()),
+    path("projects/<slug:slug>/", include(in_project)),
+]

@@ -1,0 +1,66 @@
+"""What REST endpoints build on, those of workflows too."""
+
+import math
+from typing import Any, ClassVar
+
+from rest_framework import serializers
+from rest_framework.generics import GenericAPIView
+from rest_framework.permissions import SAFE_METHODS
+from rest_framework.request import Request
+
+from annotation.core.access import Access, Right, require
+from annotation.core.models import Project
+from annotation.jobs.models import Job
+
+
+class ProjectEndpoint(GenericAPIView[Any]):
+    """An endpoint under /api/v1/projects/SLUG/. Only admins write, unless it says otherwise."""
+
+    to_read: ClassVar[Right] = "view"
+    to_write: ClassVar[Right] = "manage"
+    workflow: ClassVar[str] = ""
+    takes_uploads: ClassVar[bool] = False  # any other request's body must be small
+    access: Access
+
+    def check_permissions(self, request: Request) -> None:
+        super().check_permissions(request)
+        right = self.to_read if request.method in SAFE_METHODS else self.to_write
+        self.access = require(request.user, self.kwargs["slug"], right, self.workflow)
+
+    @property
+    def project(self) -> Project:
+        return self.access.project
+
+    def get_queryset(self) -> Any:
+        return super().get_queryset().filter(project=self.project)
+
+    def validated(self) -> dict[str, Any]:
+        serializer = self.get_serializer(data=self.request.data)
+        serializer.is_valid(raise_exception=True)
+        return dict(serializer.validated_data)
+
+
+class FileEndpoint(ProjectEndpoint):
+    """It answers with a file, so a client that accepts only that file's type is not refused."""
+
+    def perform_content_negotiation(self, request: Request, force: bool = False) -> Any:
+        return super().perform_content_negotiation(request, force=True)
+
+
+class Id(serializers.IntegerField):
+    def __init__(self, **options: Any) -> None:
+        super().__init__(min_value=0, max_value=2**63 - 1, **options)
+
+
+class Real(serializers.FloatField):
+    def to_internal_value(self, data: Any) -> float:
+        value = super().to_internal_value(data)
+        if not math.isfinite(value):  # "nan" passes every bound
+            self.fail("invalid")
+        return value
+
+
+class JobSerializer(serializers.ModelSerializer[Job]):
+    class Meta:
+        model = Job
+        fields = ["state", "progress", "error"]

@@ -1,0 +1,171 @@
+"""What every workflow shares. A machine proposes, a person confirms, and both are kept apart."""
+
+import os
+import uuid
+from pathlib import Path
+
+from django.conf import settings
+from django.db import models
+from django.utils import timezone
+
+from annotation.accounts.models import User
+
+
+class Role(models.TextChoices):
+    ADMIN = "admin"
+    REVIEWER = "reviewer"
+    ANNOTATOR = "annotator"
+    OBSERVER = "observer"
+
+
+class Source(models.TextChoices):
+    PERSON = "person"
+    RULE = "rule"
+    MODEL = "model"
+    IMPORT = "import"
+
+
+class State(models.TextChoices):
+    WAITING = "waiting"
+    LABELLED = "labelled"
+    FLAGGED = "flagged"
+    # The machine no longer proposes it. The row stays, since someone may have it on screen.
+    WITHDRAWN = "withdrawn"
+
+
+class Project(models.Model):
+    slug = models.SlugField(unique=True)
+    name = models.CharField(max_length=100)
+    workflow = models.CharField(max_length=30)
+    simulated = models.BooleanField(default=False)
+    created = models.DateTimeField(default=timezone.now)
+
+
+class Membership(models.Model):
+    project = models.ForeignKey(Project, models.CASCADE, related_name="memberships")
+    user = models.ForeignKey(User, models.CASCADE, related_name="memberships")
+    role = models.CharField(max_length=10, choices=Role)
+
+    class Meta:
+        constraints = [models.UniqueConstraint(fields=["project", "user"], name="one_role")]
+
+
+class Label(models.Model):
+    """A class. Its number never changes and is never reused, so exports stay comparable."""
+
+    project = models.ForeignKey(Project, models.CASCADE, related_name="labels")
+    number = models.PositiveSmallIntegerField()
+    name = models.CharField(max_length=50)
+    description = models.TextField(blank=True)
+
+    class Meta:
+        ordering = ["number"]
+        constraints = [
+            models.UniqueConstraint(fields=["project", "number"], name="one_label_a_number"),
+            models.UniqueConstraint(fields=["project", "name"], name="one_label_a_name"),
+        ]
+
+
+class Asset(models.Model):
+    """An original file, known by its content. Skysift only ever reads it."""
+
+    project = models.ForeignKey(Project, models.CASCADE, related_name="assets")
+    sha256 = models.CharField(max_length=64)
+    file = models.TextField(help_text="As the user knows it: its path, or an upload's name.")
+    # Bytes, since a path need not be valid text. An upload's is relative to the home.
+    location = models.BinaryField()
+    size = models.BigIntegerField()
+    modified_ns = models.BigIntegerField()
+    simulated = models.BooleanField(default=False)
+
+    class Meta:
+        constraints = [models.UniqueConstraint(fields=["project", "sha256"], name="one_asset")]
+
+    @property
+    def path(self) -> Path:
+        return Path(settings.HOME, os.fsdecode(bytes(self.location)))
+
+    @property
+    def name(self) -> str:
+        return Path(self.file).name
+
+    @property
+    def derived(self) -> Path:
+        return Path(derived_folder(self.project_id, self.sha256))
+
+
+def derived_folder(project_id: int, sha256: str) -> str:
+    """Where what is made from an asset lies."""
+    return f"{settings.HOME}/derived/{project_id}/{sha256[:2]}/{sha256}"
+
+
+class Unit(models.Model):
+    """What one person takes at once."""
+
+    project = models.ForeignKey(Project, models.CASCADE, related_name="units")
+    open = models.BooleanField(default=False, help_text="It has an item that waits for a label.")
+
+    class Meta:
+        indexes = [
+            models.Index(fields=["project", "id"], condition=models.Q(open=True), name="queue")
+        ]
+
+
+class Item(models.Model):
+    """What gets one label. Its state, label and source are a cache of its latest decision."""
+
+    project = models.ForeignKey(Project, models.CASCADE, related_name="items")
+    unit = models.ForeignKey(Unit, models.CASCADE, related_name="items")
+    asset = models.ForeignKey(Asset, models.PROTECT, related_name="items")
+    group = models.CharField(max_length=100, help_text="Items of one group share a split.")
+    state = models.CharField(max_length=10, choices=State, default=State.WAITING)
+    label = models.ForeignKey(Label, models.PROTECT, null=True, related_name="items")
+    source = models.CharField(max_length=10, choices=Source, blank=True)
+
+    class Meta:
+        indexes = [models.Index(fields=["project", "state", "label", "source"])]
+
+
+class Action(models.Model):
+    """One key press. The client makes its id, so an action sent twice is saved once."""
+
+    class Kind(models.TextChoices):
+        LABEL = "label"
+        FLAG = "flag"
+        SKIP = "skip"
+        UNDO = "undo"
+
+    id = models.UUIDField(primary_key=True, default=uuid.uuid4)
+    project = models.ForeignKey(Project, models.CASCADE, related_name="actions")
+    user = models.ForeignKey(User, models.PROTECT, related_name="actions")
+    kind = models.CharField(max_length=10, choices=Kind)
+    comment = models.TextField(blank=True)
+    undoes = models.OneToOneField("self", models.CASCADE, null=True, related_name="undone_by")
+    created = models.DateTimeField(default=timezone.now)
+
+
+class Decision(models.Model):
+    """An item's new state. Append-only, and written by `decisions.decide` alone."""
+
+    item = models.ForeignKey(Item, models.CASCADE, related_name="decisions")
+    action = models.ForeignKey(Action, models.CASCADE, null=True, related_name="decisions")
+    state = models.CharField(max_length=10, choices=State)
+    label = models.ForeignKey(Label, models.PROTECT, null=True, related_name="+")
+    source = models.CharField(max_length=10, choices=Source, blank=True)
+    created = models.DateTimeField(default=timezone.now)
+
+
+class Ticket(models.Model):
+    """A lease on a unit. There is one per unit, so two people never hold the same."""
+
+    unit = models.OneToOneField(Unit, models.CASCADE, related_name="ticket")
+    holder = models.ForeignKey(User, models.CASCADE, related_name="tickets")
+    expires = models.DateTimeField()
+
+
+class Skip(models.Model):
+    """A unit that one person passed over. Others are still offered it."""
+
+    unit = models.ForeignKey(Unit, models.CASCADE, related_name="skips")
+    user = models.ForeignKey(User, models.CASCADE, related_name="skips")
+    action = models.ForeignKey(Action, models.CASCADE, related_name="skips")

@@ -1,0 +1,23 @@
+"""What the REST framework's settings name."""
+
+from typing import Any
+
+from django.core.exceptions import ValidationError
+from rest_framework import exceptions
+from rest_framework.pagination import CursorPagination
+from rest_framework.response import Response
+from rest_framework.views import exception_handler
+
+
+class Pages(CursorPagination):
+    ordering = "pk"
+    page_size = 100
+    page_size_query_param = "page_size"
+    max_page_size = 1000
+
+
+def handle_error(error: Exception, context: dict[str, Any]) -> Response | None:
+    """The functions that pages, commands and the API share refuse with Django's ValidationError."""
+    if isinstance(error, ValidationError):
+        error = exceptions.ValidationError({"detail": " ".join(error.messages)})
+    return exception_handler(error, context)

@@ -1,0 +1,39 @@
+from pathlib import Path
+
+from django.conf import settings
+from django.db import models
+
+from annotation.core.models import Project
+from annotation.jobs.models import Job
+
+
+class GroupSplit(models.Model):
+    """A group gets its split once and keeps it, so that test data never turns into training data."""
+
+    project = models.ForeignKey(Project, models.CASCADE, related_name="splits")
+    group = models.CharField(max_length=100)
+    split = models.CharField(max_length=5)
+
+    class Meta:
+        constraints = [models.UniqueConstraint(fields=["project", "group"], name="one_split")]
+
+
+class Export(models.Model):
+    class Format(models.TextChoices):
+        CSV = "csv", "CSV"
+        JSONL = "jsonl", "JSON Lines"
+        IMAGEFOLDER = "imagefolder", "Image folder"
+
+    project = models.ForeignKey(Project, models.CASCADE, related_name="exports")
+    format = models.CharField(max_length=20, choices=Format)
+    job = models.OneToOneField(Job, models.PROTECT, related_name="export")
+    items = models.PositiveIntegerField(null=True)
+    size = models.BigIntegerField(null=True)
+
+    @property
+    def suffix(self) -> str:
+        return ".zip" if self.format == self.Format.IMAGEFOLDER else f".{self.format}"
+
+    @property
+    def path(self) -> Path:
+        return Path(settings.HOME, "exports", f"{self.pk}{self.suffix}")

@@ -1,0 +1,34 @@
+from django.db import models
+from django.utils import timezone
+
+
+class Job(models.Model):
+    """The record of one piece of background work. Celery carries only its id."""
+
+    class State(models.TextChoices):
+        QUEUED = "queued"
+        RUNNING = "running"
+        DONE = "done"
+        FAILED = "failed"
+
+    UNFINISHED = (State.QUEUED, State.RUNNING)
+
+    kind = models.CharField(max_length=200, help_text="The dotted path of the function to call.")
+    arguments = models.JSONField(default=dict)
+    urgent = models.BooleanField(default=False, help_text="Someone is waiting: it goes first.")
+    state = models.CharField(max_length=10, choices=State, default=State.QUEUED)
+    attempt = models.PositiveIntegerField(default=0)
+    lost = models.PositiveIntegerField(default=0, help_text="Attempts whose process died.")
+    progress = models.FloatField(default=0)
+    error = models.TextField(blank=True)
+    created = models.DateTimeField(default=timezone.now)
+    sent = models.DateTimeField(null=True)
+    started = models.DateTimeField(null=True)
+    heartbeat = models.DateTimeField(null=True)
+
+    class Meta:
+        indexes = [models.Index(fields=["state", "-urgent", "id"])]
+
+    @property
+    def unfinished(self) -> bool:
+        return self.state in self.UNFINISHED

@@ -1,0 +1,74 @@
+"""For commands that wait: run their own jobs, whether or not a worker takes some of them."""
+
+import multiprocessing
+import signal
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import suppress
+from itertools import islice
+from multiprocessing.connection import wait
+from multiprocessing.process import BaseProcess
+
+from django.db import connection
+
+from annotation.jobs.models import Job
+from annotation.jobs.runner import give_up_on, revive_dead, run_job
+
+WINDOW = 32  # jobs looked at in one round, so that a long import costs no more per file
+
+
+def finish(
+    job_ids: Iterable[int], processes: int, progress: Callable[[float], None]
+) -> Iterator[Job]:
+    """Yield each job as it ends. Each runs in its own process, so a crash takes only that job."""
+    later = iter(job_ids)
+    pending: set[int] = set()
+    children: dict[int, tuple[BaseProcess, int]] = {}
+    ended = 0
+    try:
+        while pending := pending | set(islice(later, WINDOW + processes - len(pending))):
+            _reap(children)
+            revive_dead()
+            jobs = list(Job.objects.filter(pk__in=pending).order_by("pk"))
+            connection.close()  # not to be shared with a child
+            for job in jobs:
+                if not job.unfinished:
+                    pending.remove(job.pk)
+                    ended += 1
+                    yield job
+                elif job.state == Job.State.QUEUED and len(children) < processes:
+                    _start(job, children)
+            progress(ended + sum(job.progress for job in jobs if job.unfinished))
+            if pending:
+                wait([child.sentinel for child, _ in children.values()], timeout=0.2)
+    except BaseException:
+        for child, _ in children.values():
+            child.terminate()
+        raise
+    finally:
+        for child, _ in children.values():
+            child.join()
+
+
+def _start(job: Job, children: dict[int, tuple[BaseProcess, int]]) -> None:
+    if job.pk not in children:
+        connection.close()
+        child = multiprocessing.get_context("fork").Process(target=_run, args=(job.pk,))
+        child.start()
+        children[job.pk] = child, job.attempt + 1
+
+
+def _run(job_id: int) -> None:
+    # Ctrl-C reaches the parent too, which passes it on: once is enough to hand the job back.
+    signal.signal(signal.SIGINT, signal.SIG_IGN)
+    signal.signal(signal.SIGTERM, signal.default_int_handler)
+    with suppress(KeyboardInterrupt):
+        run_job(job_id)
+    connection.close()
+
+
+def _reap(children: dict[int, tuple[BaseProcess, int]]) -> None:
+    for job_id, (child, attempt) in list(children.items()):
+        if child.exitcode is not None:
+            del children[job_id]
+            if child.exitcode:
+                give_up_on(Job.objects.filter(pk=job_id, attempt=attempt))

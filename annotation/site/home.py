@@ -1,0 +1,47 @@
+"""The home: the folder that holds the database, the secret key and derived files."""
+
+import os
+import secrets
+from pathlib import Path
+
+from filelock import FileLock
+from platformdirs import user_data_dir
+
+from annotation.site.console import UsageError
+
+
+def home() -> Path:
+    folder = Path(os.environ.get("SKYSIFT_HOME") or user_data_dir("skysift")).expanduser()
+    folder.mkdir(mode=0o700, parents=True, exist_ok=True)
+    (folder / "scratch").mkdir(exist_ok=True)
+    return folder.resolve()
+
+
+def secret_key(folder: Path) -> str:
+    path = folder / "secret-key"
+    with FileLock(folder / "secret-key.lock"):
+        path.touch(mode=0o600)
+        if not path.read_text():
+            path.write_text(secrets.token_urlsafe(50))
+        return path.read_text()
+
+
+def open_home() -> None:
+    """Set Django up, and create or migrate the database."""
+    import django
+    from django.core.management import call_command
+    from django.db import OperationalError, connection
+    from django.db.migrations.executor import MigrationExecutor
+
+    os.environ["DJANGO_SETTINGS_MODULE"] = "annotation.site.settings"
+    try:
+        django.setup()
+        # Two commands started together must not both migrate.
+        with FileLock(home() / "migrate.lock"):
+            executor = MigrationExecutor(connection)
+            if executor.migration_plan(executor.loader.graph.leaf_nodes()):
+                call_command("migrate", verbosity=0, skip_checks=True)
+    except OSError as error:
+        raise UsageError(f"cannot use the home folder (SKYSIFT_HOME): {error}") from error
+    except OperationalError as error:
+        raise UsageError(f"cannot open the database: {error}") from error

@@ -1,0 +1,36 @@
+"""Gunicorn, set up for one machine."""
+
+import socket
+from typing import Any
+
+from django.core.wsgi import get_wsgi_application
+from django.db import connection
+from django.urls import get_resolver
+from gunicorn.app.base import BaseApplication
+
+
+class Server(BaseApplication):  # type: ignore[misc]
+    """It streams request bodies, so an upload of gigabytes is never held or copied twice."""
+
+    def __init__(self, listener: socket.socket, greeting: str) -> None:
+        self.options = {
+            "bind": f"fd://{listener.detach()}",
+            "workers": 1,
+            "threads": 16,
+            "keepalive": 30,
+            "graceful_timeout": 2,
+            "preload_app": True,
+            "loglevel": "warning",
+            "control_socket_disable": True,
+            "when_ready": lambda arbiter: print(greeting, flush=True),
+        }
+        super().__init__()
+
+    def load_config(self) -> None:
+        for name, value in self.options.items():
+            self.cfg.set(name, value)
+
+    def load(self) -> Any:
+        get_resolver().url_patterns  # noqa: B018 - loads the views before the first request
+        connection.close()  # not to be shared with a child
+        return get_wsgi_application()

@@ -1,0 +1,19 @@
+"""Template filters."""
+
+from django import template
+
+register = template.Library()
+
+
+@register.filter
+def percent(share: float) -> str:
+    """With enough digits that 99.96% does not read as all, nor 0.04% as none."""
+    digits = 2 if 0 < min(share, 1 - share) < 0.001 else 1
+    return f"{100 * share:.{digits}f}".removesuffix(".0") + "%"
+
+
+@register.filter
+def duration(seconds: float) -> str:
+    if seconds < 90:
+        return f"{max(1, round(seconds))} s"
+    return f"{seconds / 60:.0f} min" if seconds < 5400 else f"{seconds / 3600:.1f} h"

@@ -1,0 +1,62 @@
+"""The pages that all workflows share."""
+
+from django.contrib.auth.decorators import login_not_required
+from django.db import DatabaseError
+from django.http import HttpRequest, HttpResponse
+from django.shortcuts import render
+
+from annotation.core.access import Access, project_page, projects_of, render_page
+from annotation.core.models import Project
+from annotation.core.projects import status
+from annotation.core.workflow import WORKFLOWS, workflow_of
+from annotation.datasets.models import Export
+
+
+@login_not_required
+def health(request: HttpRequest) -> HttpResponse:
+    try:
+        Project.objects.exists()
+    except DatabaseError:
+        return HttpResponse("the database does not answer\n", "text/plain", status=503)
+    return HttpResponse("ok\n", "text/plain")
+
+
+def projects(request: HttpRequest) -> HttpResponse:
+    mine = projects_of(request.user).order_by("simulated", "name")
+    cards = [(project, workflow_of(project), status(project)) for project in mine]
+    return render(request, "projects.html", {"cards": cards, "workflows": WORKFLOWS.values()})
+
+
+@project_page("view")
+def overview(request: HttpRequest, access: Access) -> HttpResponse:
+    project = access.project
+    own = workflow_of(project).overview(request, project)
+    counts = status(project)
+    return render_page(
+        request,
+        access,
+        f"{project.workflow}/overview.html",
+        status=counts,
+        classes=list(counts.classes.items()),
+        **own,
+    )
+
+
+@project_page("label")
+def review(request: HttpRequest, access: Access) -> HttpResponse:
+    project = access.project
+    return render_page(
+        request, access, f"{project.workflow}/review.html", labels=project.labels.all()
+    )
+
+
+@project_page("manage")
+def exports(request: HttpRequest, access: Access) -> HttpResponse:
+    return render_page(
+        request,
+        access,
+        "exports.html",
+        status=status(access.project),
+        formats=Export.Format.choices,
+        exports=access.project.exports.select_related("job").order_by("-pk"),
+    )

@@ -1,0 +1,71 @@
+"""Changing a camera, and carrying the change to the videos it has already made."""
+
+from collections.abc import Mapping
+from typing import Any
+
+from django.core.exceptions import ValidationError
+from django.db import transaction
+from django.db.models import QuerySet
+
+from annotation.core.models import Project
+from annotation.jobs.dispatch import enqueue
+from annotation.jobs.runner import Run
+from annotation.workflows.lightning.models import Camera, Video
+from annotation.workflows.lightning.tuning import scores_of
+from annotation.workflows.lightning.videos import screen_again
+
+# Method, mask and merging are absent: they need decoding, so an admin asks for that separately.
+CARRIED = ("name_pattern", "time_zone", "tuned", "audit_percent")
+
+
+@transaction.atomic
+def camera_named(project: Project, name: str, changes: Mapping[str, Any]) -> Camera:
+    """The project's camera of that name, made if it is new."""
+    camera = project.cameras.filter(name=name).first() or Camera(project=project, name=name)
+    return change_camera(camera, changes) if changes or not camera.pk else camera
+
+
+@transaction.atomic
+def change_camera(camera: Camera, changes: Mapping[str, Any]) -> Camera:
+    carry = any(changes[key] != getattr(camera, key) for key in CARRIED if key in changes)
+    for field, value in changes.items():
+        setattr(camera, field, value)
+    if camera.project.cameras.filter(name=camera.name).exclude(pk=camera.pk).exists():
+        raise ValidationError(f"This project already has a camera named {camera.name}.")
+    camera.full_clean()
+    camera.save()
+    if carry and camera.videos.exists():
+        enqueue(f"{__name__}.update_videos", urgent=True, camera=camera.pk)
+    return camera
+
+
+def remeasure_videos(camera: Camera) -> None:
+    enqueue(f"{__name__}.update_videos", urgent=True, camera=camera.pk, remeasure=True)
+
+
+def outdated(camera: Camera) -> QuerySet[Video]:
+    """Its videos that were screened with another method, mask or merging."""
+    return camera.videos.exclude(measured_with__in=["", camera.options_digest])
+
+
+def update_videos(run: Run, camera: int, remeasure: bool = False) -> None:
+    """A job. It queues only the videos whose result changes."""
+    settings = Camera.objects.get(pk=camera)
+    ids = list(settings.videos.order_by("pk").values_list("pk", flat=True))
+    for start in range(0, len(ids), 500):
+        run.progress(start / len(ids))
+        batch = Video.objects.filter(pk__in=ids[start : start + 500])
+        for video in batch.select_related("asset", "job"):
+            if (named := settings.start_in(video.asset.name)) != video.named_start:
+                Video.objects.filter(pk=video.pk).update(named_start=named)
+            if remeasure and video.measured_with != settings.options_digest:
+                screen_again(video.pk, remeasure=True)
+            elif video.job.unfinished or _judged_otherwise(video, settings):
+                screen_again(video.pk)
+
+
+def _judged_otherwise(video: Video, camera: Camera) -> bool:
+    if not video.verdict:
+        return False
+    pulses = scores_of(video).passing(camera.thresholds_for(video.method))
+    return pulses != video.pulses or video.audit_percent != camera.audit_percent

@@ -1,0 +1,145 @@
+"""Which samples a video should have, and bringing its rows into line with that."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+
+from django.db import transaction
+
+from annotation.core.access import Access
+from annotation.core.actions import Press, perform
+from annotation.core.decisions import decide, lock_units
+from annotation.core.models import Decision, Item, Source, State, Unit
+from annotation.workflows.lightning import audit, pictures, traces
+from annotation.workflows.lightning.classes import NOTHING
+from annotation.workflows.lightning.models import Sample, Video
+from labeling.lightning.measures import Measures, Pulse
+from labeling.lightning.samples import none_frames
+from labeling.lightning.screening import flashes
+
+Kind = Sample.Kind
+
+AFTERGLOW_SECONDS = 1.0  # around a flash that a person added, no rule may say None
+
+
+def plan(video: Video, measures: Measures, pulses: Sequence[Pulse]) -> list[list[Sample]]:
+    """Unsaved samples, in the units that people take them in: the strokes of one flash."""
+    seed = video.asset.sha256
+    units = [
+        [_from_pulse(video, measures, stroke, Kind.PULSE) for stroke in flash]
+        for flash in flashes(pulses, measures)
+    ]
+    taken = list(pulses)
+    for moment, chance in audit.draw(measures, video.audit_percent, seed):
+        if not any(moment.first <= other.last and other.first <= moment.last for other in taken):
+            taken.append(moment)
+            units.append([_from_pulse(video, measures, moment, Kind.AUDIT, chance)])
+    units += [
+        [_at(video, measures, frame, Kind.BACKGROUND)] for frame in none_frames(measures, seed)
+    ]
+    return sorted(units, key=lambda unit: unit[0].frame)
+
+
+def reconcile(video: Video, units: list[list[Sample]]) -> None:
+    """Add what is planned and withdraw what no longer is. A person's decision always stays."""
+    lock_units(video.asset.items.all())
+    existing = {sample.frame: sample for sample in video.samples.select_related("item")}
+    personal = [sample for sample in existing.values() if sample.item.source == Source.PERSON]
+    nothing = video.project.labels.get(name=NOTHING)
+    decisions = []
+    for samples in units:
+        known = [existing[s.frame] for s in samples if s.frame in existing]
+        unit = known[0].item.unit if known else None
+        for sample in samples:
+            if _covered(sample, personal):
+                continue
+            old = existing.pop(sample.frame, None)
+            if old and old.item.source == Source.PERSON:
+                _update_personal(old, sample)
+                continue
+            unit = unit or Unit.objects.create(project=video.project)
+            item = sample.item = old.item if old else _new_item(video, unit)
+            sample.save(force_insert=old is None)
+            decision = Decision(item=item, state=State.WAITING)
+            if sample.kind == Kind.BACKGROUND:
+                decision = Decision(
+                    item=item, state=State.LABELLED, label=nothing, source=Source.RULE
+                )
+            if old is None or item.state != decision.state:
+                decisions.append(decision)
+    dropped = existing.values()
+    Sample.objects.filter(pk__in=[sample.pk for sample in dropped]).update(chance=None)
+    decide(decisions + _withdrawals([s for s in dropped if s.kind != Kind.ADDED]))
+
+
+def _covered(sample: Sample, personal: list[Sample]) -> bool:
+    """Whether a person has already decided this moment, under another frame number."""
+    if any(other.frame == sample.frame for other in personal):
+        return False
+    if sample.kind == Kind.BACKGROUND:
+        return any(_in_afterglow(sample, other) for other in personal)
+    return any(sample.first <= other.frame <= sample.last for other in personal)
+
+
+def _in_afterglow(sample: Sample, flash: Sample) -> bool:
+    return flash.kind == Kind.ADDED and abs(sample.seconds - flash.seconds) < AFTERGLOW_SECONDS
+
+
+def _update_personal(old: Sample, new: Sample) -> None:
+    # A checked near miss that a lower threshold now finds no longer counts as missed.
+    if old.kind == Kind.AUDIT and new.kind != Kind.BACKGROUND:
+        old.kind, old.chance = new.kind, new.chance
+        old.save(update_fields=["kind", "chance"])
+
+
+def _withdrawals(samples: list[Sample]) -> list[Decision]:
+    return [
+        Decision(item=sample.item, state=State.WITHDRAWN)
+        for sample in samples
+        if sample.item.state != State.WITHDRAWN
+    ]
+
+
+def add_flash(access: Access, video: Video, frame: int, press: Press) -> Sample:
+    """Label a frame that screening passed over, making its sample if there is none."""
+    measures = Measures.load(video.measures_path)
+    list(pictures.cut(video, measures, {frame}, set()))
+    with transaction.atomic():
+        Video.objects.select_for_update().get(pk=video.pk)
+        sample = video.samples.filter(frame=frame).select_related("item").first()
+        if sample is None or sample.kind == Kind.BACKGROUND:
+            item = sample.item if sample else None
+            sample = _at(video, measures, frame, Kind.ADDED)
+            sample.item = item or _new_item(video, Unit.objects.create(project=video.project))
+            sample.save()
+        perform(access, replace(press, items=[sample.pk]))
+        backgrounds = video.samples.filter(kind=Kind.BACKGROUND).select_related("item")
+        decide(_withdrawals([other for other in backgrounds if _in_afterglow(other, sample)]))
+    return Sample.objects.get(pk=sample.pk)
+
+
+def _new_item(video: Video, unit: Unit) -> Item:
+    asset = video.asset
+    return Item.objects.create(project=video.project, unit=unit, asset=asset, group=asset.sha256)
+
+
+def _from_pulse(
+    video: Video, measures: Measures, pulse: Pulse, kind: str, chance: float | None = None
+) -> Sample:
+    sample = _at(video, measures, pulse.frame, kind, (pulse.first, pulse.last))
+    sample.score, sample.box, sample.chance = pulse.score, list(pulse.box), chance
+    return sample
+
+
+def _at(
+    video: Video, measures: Measures, frame: int, kind: str, span: tuple[int, int] | None = None
+) -> Sample:
+    first, last = span or (frame, frame)
+    return Sample(
+        video=video,
+        kind=kind,
+        frame=frame,
+        first=first,
+        last=last,
+        seconds=float(measures.times[frame]),
+        trace=traces.around(measures, frame, first, last),
+    )

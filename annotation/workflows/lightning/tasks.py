@@ -1,0 +1,78 @@
+"""The lightning workflow's jobs."""
+
+from dataclasses import replace
+from pathlib import Path
+from tempfile import TemporaryDirectory
+
+from django.conf import settings
+
+from annotation.core.assets import OriginalMissing, add_file, keep, original_path
+from annotation.core.files import writing
+from annotation.jobs.runner import JobError, Run
+from annotation.workflows.lightning import pictures, samples
+from annotation.workflows.lightning.models import Camera, Sample, Video
+from labeling.lightning.measures import Measures
+from labeling.lightning.screening import judge, measure
+from labeling.media.video import VideoError
+
+MEASURING_SHARE = 0.85  # of a screening job's progress; cutting pictures is the rest
+
+
+def screen_video(run: Run, remeasure: bool = False) -> None:
+    video = Video.objects.filter(job=run.job).select_related("asset", "camera", "project").first()
+    if video is None:
+        return  # a later job has taken its place
+    try:
+        measures = _measures(run, video, remeasure)
+        screening = judge(measures, video.camera.thresholds_for(measures.method))
+        video.audit_percent = video.camera.audit_percent
+        units = samples.plan(video, measures, screening.pulses)
+        frames = {sample.frame: sample.kind for unit in units for sample in unit}
+        unshown = {frame for frame, kind in frames.items() if kind == Sample.Kind.BACKGROUND}
+        for done, _ in enumerate(pictures.cut(video, measures, frames.keys() - unshown, unshown)):
+            run.progress(MEASURING_SHARE + (1 - MEASURING_SHARE) * done / len(frames))
+    except (VideoError, OriginalMissing) as error:
+        raise JobError(str(error)) from error
+    with run.commit():
+        if Video.objects.filter(pk=video.pk, job=run.job).update(
+            verdict=screening.verdict,
+            pulses=len(screening.pulses),
+            tagged_start=measures.created,
+            frames=measures.frames,
+            fps=measures.fps,
+            width=measures.width,
+            height=measures.height,
+            warnings=list(measures.warnings),
+            method=measures.method,
+            measured_with=video.measured_with,
+            audit_percent=video.audit_percent,
+            fq1=measures.fq1,
+            fq2=measures.fq2,
+            candidates=[[c.first, c.last, c.score] for c in measures.candidates],
+        ):
+            samples.reconcile(video, units)
+
+
+def _measures(run: Run, video: Video, remeasure: bool) -> Measures:
+    """The video's stored measures, or new ones. Only these decode the whole file."""
+    if remeasure or not video.measures_path.exists():
+        video.measured_with = video.camera.options_digest
+    if video.measures_path.exists():
+        return Measures.load(video.measures_path)
+    measures = measure(
+        original_path(video.asset),
+        video.camera.options,
+        lambda share: run.progress(MEASURING_SHARE * share),
+    )
+    with writing(video.measures_path) as draft:
+        measures.save(draft)
+    return measures
+
+
+def simulate_demo(run: Run, camera: int) -> None:
+    from labeling.simulator.demo import write_demo
+
+    target = Camera.objects.get(pk=camera)
+    with TemporaryDirectory(dir=settings.FILE_UPLOAD_TEMP_DIR) as folder:
+        for path in write_demo(Path(folder), run.progress):
+            add_file(target.project, replace(keep(path), simulated=True), target)

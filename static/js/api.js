@@ -1,0 +1,44 @@
+const TIMEOUT_MS = 30_000;
+
+/** A refusal with the server's reason. `status` is 0 when there was no answer. */
+export class ApiError extends Error {
+  constructor(status, body) {
+    const reasons = Object.values(body ?? {}).flatMap((why) =>
+      typeof why === "object" ? Object.values(why) : why,
+    );
+    super(reasons.join(" ") || (status ? `The server answered ${status}.` : "No connection to the server."));
+    this.status = status;
+  }
+}
+
+/** An address under this project's API, unless it begins with a slash. */
+export const address = (path) => (path.startsWith("/") ? path : document.body.dataset.api + path);
+
+// Read each time: logging in again in another tab changes it.
+export const csrfToken = () => document.cookie.match(/(?:^|; )csrftoken=([^;]+)/)?.[1] ?? "";
+
+export async function api(method, path, body, options = {}) {
+  let response, text;
+  try {
+    response = await fetch(address(path), {
+      method,
+      headers: { "Content-Type": "application/json", "X-CSRFToken": csrfToken() },
+      body: body === undefined ? undefined : JSON.stringify(body),
+      signal: AbortSignal.timeout(TIMEOUT_MS),
+      ...options,
+    });
+    text = await response.text();
+  } catch {
+    throw new ApiError(0);
+  }
+  const isJson = response.headers.get("Content-Type")?.startsWith("application/json");
+  const data = isJson && text ? JSON.parse(text) : null;
+  if (!response.ok) throw new ApiError(response.status, data);
+  return data;
+}
+
+// crypto.randomUUID exists only over HTTPS and on localhost, and a lab's network is often neither.
+export function newId() {
+  const bytes = crypto.getRandomValues(new Uint8Array(16));
+  return [...bytes].map((byte) => byte.toString(16).padStart(2, "0")).join("");
+}

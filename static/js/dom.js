@@ -1,0 +1,32 @@
+export const $ = (selector, within = document) => within.querySelector(selector);
+export const $$ = (selector, within = document) => [...within.querySelectorAll(selector)];
+
+function fill(element, attributes, children) {
+  for (const [name, value] of Object.entries(attributes)) element.setAttribute(name, value);
+  element.append(...children); // strings become text, never markup
+  return element;
+}
+
+export const html = (tag, attributes = {}, ...children) =>
+  fill(document.createElement(tag), attributes, children);
+
+export const svg = (tag, attributes = {}, ...children) =>
+  fill(document.createElementNS("http://www.w3.org/2000/svg", tag), attributes, children);
+
+/** Give the page's `data-do` buttons their handlers. */
+export function wire(handlers) {
+  for (const [name, handler] of Object.entries(handlers)) {
+    $(`[data-do="${name}"]`)?.addEventListener("click", handler);
+  }
+}
+
+export const setPressed = (name, on) => $(`[data-do="${name}"]`).setAttribute("aria-pressed", on);
+
+export function notify(text, kind = "") {
+  const notice = html("p", { class: `notice ${kind}` }, text);
+  $("#notices").replaceChildren(notice);
+  setTimeout(() => notice.remove(), kind ? 8000 : 3000);
+}
+
+export const count = (number, noun) =>
+  `${number.toLocaleString("en")} ${noun}${number === 1 ? "" : "s"}`;

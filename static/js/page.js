@@ -1,0 +1,47 @@
+// What every page has: the theme switch, dialogs, and forms that talk to the API.
+import { api } from "./api.js";
+import { $, $$, notify } from "./dom.js";
+import { refreshSoon } from "./live.js";
+
+$("#theme").addEventListener("click", () => {
+  const root = document.documentElement;
+  root.dataset.theme = root.dataset.theme === "light" ? "dark" : "light";
+  localStorage.setItem("skysift.theme", root.dataset.theme);
+  dispatchEvent(new Event("theme"));
+});
+
+for (const notice of $$(".notice")) setTimeout(() => notice.remove(), 4000);
+
+document.addEventListener("click", ({ target }) => {
+  const opener = target.closest("[data-opens]");
+  if (opener) document.getElementById(opener.dataset.opens).showModal();
+  target.closest("[data-closes]")?.closest("dialog").close();
+});
+
+document.addEventListener("input", ({ target }) => {
+  const into = target.form?.elements[target.dataset.slugInto];
+  if (!into) return;
+  const plain = target.value.normalize("NFKD").replace(/\p{M}/gu, "").toLowerCase();
+  into.value = (plain.match(/[a-z0-9]+/g) ?? []).join("-").slice(0, into.maxLength);
+});
+
+// data-send="METHOD path" posts the fields as JSON. data-then is where to go afterwards, with
+// {name} taken from the answer; without it, the page refreshes in place.
+document.addEventListener("submit", async (event) => {
+  const form = event.target;
+  if (!form.dataset.send) return;
+  event.preventDefault();
+  const fields = $$("[name]", form).map(({ name, type, value }) => [
+    name,
+    type === "number" && value === "" ? null : value,
+  ]);
+  try {
+    const answer = await api(...form.dataset.send.split(" "), Object.fromEntries(fields));
+    if (form.dataset.then === undefined) refreshSoon();
+    else location.assign(form.dataset.then.replace(/{(\w+)}/g, (_, name) => answer[name]));
+  } catch (error) {
+    const place = $(".error", form);
+    if (place) place.textContent = error.message;
+    else notify(error.message, "error");
+  }
+});

@@ -1,0 +1,108 @@
+// The large picture, with zoom, pan, contrast stretch and a marked box.
+import Panzoom from "../vendor/panzoom/panzoom.es.js";
+import { $, html, setPressed, svg, wire } from "./dom.js";
+
+const STEP = 1.6;
+
+export class Stage {
+  #element = $(".picture");
+  #overlay = svg("svg", { "aria-hidden": "true" });
+  #panzoom = Panzoom(this.#element, { minScale: 1, maxScale: 32, contain: "outside", cursor: "grab" });
+  #stretched = false;
+  #reference = null;
+  #focus = null;
+  #size = null;
+  #zoomed = false;
+
+  /** `onZoom` is called when zooming begins or ends, so that sharper pixels can be fetched. */
+  constructor(onZoom) {
+    this.#element.parentElement.addEventListener("wheel", this.#panzoom.zoomWithWheel);
+    this.#element.addEventListener("panzoomchange", ({ detail: { scale } }) => {
+      this.#element.style.setProperty("--zoom", scale);
+      const pixel = this.#size ? scale * this.#fit() : 1;
+      this.#element.classList.toggle("magnified", pixel > 3);
+      if (this.#zoomed !== scale > 1.01) {
+        this.#zoomed = !this.#zoomed;
+        onZoom();
+      }
+    });
+    wire({
+      "zoom-in": () => this.#zoom(STEP),
+      "zoom-out": () => this.#zoom(1 / STEP),
+      fit: () => this.fit(),
+      contrast: () => {
+        setPressed("contrast", (this.#stretched = !this.#stretched));
+        this.#stretch();
+      },
+      box: () => setPressed("box", !this.#element.classList.toggle("unmarked")),
+    });
+  }
+
+  get zoomed() {
+    return this.#zoomed;
+  }
+
+  fit() {
+    if (this.#panzoom.getScale() !== 1) this.#panzoom.reset({ animate: false });
+    this.#zoomed = false;
+  }
+
+  /** Set the picture's size in original pixels, and the box to mark, as [x, y, width, height]. */
+  mark(width, height, box) {
+    this.#size = [width, height];
+    this.#overlay.setAttribute("viewBox", `0 0 ${width} ${height}`);
+    const [x, y, w, h] = box ?? [0, 0, width, height];
+    this.#focus = [x + w / 2, y + h / 2];
+    this.#overlay.replaceChildren(...(box ? [svg("rect", { x, y, width: w, height: h })] : []));
+  }
+
+  show(image) {
+    this.#element.classList.remove("stale");
+    this.#element.replaceChildren(image, this.#overlay);
+  }
+
+  /** What is on show is no longer what was asked for. */
+  markStale() {
+    this.#element.classList.add("stale");
+  }
+
+  /** Take the contrast from this picture, and keep it for others, so that frames compare truly. */
+  calibrate(image) {
+    this.#reference = image;
+    this.#stretch();
+  }
+
+  #fit() {
+    const { clientWidth, clientHeight } = this.#element;
+    return Math.min(clientWidth / this.#size[0], clientHeight / this.#size[1]);
+  }
+
+  #zoom(factor) {
+    if (!this.#size) return;
+    const first = !this.#zoomed;
+    this.#panzoom.zoom(this.#panzoom.getScale() * factor, { animate: false });
+    if (!first) return;
+    // Head for the marked box. Panzoom limits a pan by what is drawn, so wait for the zoom.
+    const [x, y] = this.#focus.map((at, axis) => (this.#size[axis] / 2 - at) * this.#fit());
+    requestAnimationFrame(() => this.#panzoom.pan(x, y, { animate: false }));
+  }
+
+  #stretch() {
+    let filter = "none";
+    if (this.#stretched && this.#reference) {
+      const [low, high] = levels(this.#reference);
+      // Together these map low to black and high to white.
+      filter = `brightness(${1 / (low + high)}) contrast(${(low + high) / (high - low)})`;
+    }
+    this.#element.style.setProperty("--stretch", filter);
+  }
+}
+
+/** The levels, from 0 to 1, that leave out the darkest and the brightest hundredth. */
+function levels(image) {
+  const context = html("canvas", { width: 96, height: 64 }).getContext("2d");
+  context.drawImage(image, 0, 0, 96, 64);
+  const values = context.getImageData(0, 0, 96, 64).data.filter((_, at) => at % 4 < 3).sort();
+  const [low, high] = [0.01, 0.99].map((share) => values[Math.floor(share * values.length)]);
+  return [low / 255, Math.max(high, low + 12) / 255];
+}
