@@ -15,7 +15,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from labeling.lightning.samples import tsc
-from labeling.simulator.clip import Clip, FlashKind, Nuisance, spread
+from labeling.simulator.clip import Clip, FlashKind, Lens, Nuisance, spread
 from labeling.simulator.flashes import Flash
 from labeling.simulator.optics import Image, develop, grey
 from labeling.simulator.recording import ON_LEVELS, ON_LIGHT
@@ -50,13 +50,13 @@ def draw_sample(label: str, seed: int) -> NDArray[np.uint8]:
     rng = Clip(seed).random(label)
     while (frames := _attempt(label, _scene(seed // SEEDS_PER_SCENE), rng)) is None:
         pass
-    picture = tsc(*(cv2.cvtColor(frame, cv2.COLOR_GRAY2BGR) for frame in frames))
+    picture = tsc(*(np.dstack([frame] * 3) for frame in frames))
     return np.asarray(cv2.resize(picture, SIZE, interpolation=cv2.INTER_CUBIC))
 
 
 @lru_cache(2)
 def _scene(number: int) -> Scene:
-    lens = "all_sky" if number % 7 == 5 else "directional"
+    lens: Lens = "all_sky" if number % 7 == 5 else "directional"
     return Scene(Clip(number, *DRAWN, light=LIGHTS[number % len(LIGHTS)], lens=lens))
 
 
