@@ -1,0 +1,1 @@
+"""Models: recipes, training, prediction and metrics. Torch is imported only where one runs."""

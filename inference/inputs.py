@@ -1,0 +1,51 @@
+"""What a whole-picture model is shown: a square of RGB levels, made from a BGR picture."""
+
+from collections.abc import Callable
+
+import cv2
+import numpy as np
+
+from labeling.media.pixels import Pixels
+from labeling.tle.bilateral import denoise
+
+# Grey levels. Changes well under this are shown in proportion and larger ones by their logarithm,
+# so that a glow of three levels and a flash of two hundred both show.
+KNEE = 2.0
+
+
+def resized(picture: Pixels, width: int, height: int) -> Pixels:
+    """Averaged down, by halves first: OpenCV is several times quicker at those."""
+    while picture.shape[0] >= 2 * height and picture.shape[1] >= 2 * width:
+        half = (picture.shape[1] // 2, picture.shape[0] // 2)
+        picture = np.asarray(cv2.resize(picture, half, interpolation=cv2.INTER_LINEAR))
+    lopsided = picture.shape[0] >= 3 * height or picture.shape[1] >= 3 * width
+    method = cv2.INTER_AREA if lopsided else cv2.INTER_LINEAR
+    return np.asarray(cv2.resize(picture, (width, height), interpolation=method))
+
+
+def _picture(picture: Pixels, size: int) -> Pixels:
+    return np.asarray(cv2.cvtColor(resized(picture, size, size), cv2.COLOR_BGR2RGB))
+
+
+def _frame(composite: Pixels, size: int) -> Pixels:
+    return np.dstack([resized(composite, size, size)[..., 1]] * 3)
+
+
+def _denoised(picture: Pixels, size: int) -> Pixels:
+    return _picture(denoise(picture), size)
+
+
+def _change(composite: Pixels, size: int) -> Pixels:
+    before, at, after = cv2.split(resized(composite, size, size).astype(np.float32))
+    steps = np.dstack([at - after, at - (before + after) / 2, at - before])
+    levels = 128 + 127 * np.arcsinh(steps / KNEE) / np.arcsinh(255 / KNEE)
+    return np.asarray(levels.round(), np.uint8)
+
+
+VIEWS: dict[str, Callable[[Pixels, int], Pixels]] = {
+    "picture": _picture,
+    "tsc": _picture,
+    "frame": _frame,
+    "denoised": _denoised,
+    "change": _change,
+}

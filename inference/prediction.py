@@ -1,0 +1,52 @@
+"""The one predictor."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Iterator, Sequence
+from functools import partial
+from pathlib import Path
+
+import numpy as np
+import torch
+
+from inference import folders
+from inference.calibration import log_scores
+from inference.hardware import Arrays, Hardware
+from inference.model import Finding
+from inference.reading import Reader, Request, chunks
+from inference.records import Guess, Picture, Unreadable
+
+SMALLEST_BATCH = 16
+
+
+class Predictor:
+    """A trained model, from its folder alone. With a `cache`, each keyed picture is read once."""
+
+    def __init__(self, folder: Path, cache: Path | None = None) -> None:
+        model, card = folders.load(folder)
+        self.classes, self.recipe, self._temperature = card.classes, card.recipe, card.temperature
+        self._hardware = Hardware()
+        self._model = self._hardware.place(model).requires_grad_(False)
+        if not model.cached:
+            model.trunk = model.trunk.for_inference(self._hardware.precision)
+        self._reader = Reader(model, self._hardware, cache)
+
+    def predict(
+        self, pictures: Iterable[Picture], *, explain: bool = False
+    ) -> Iterator[Guess | Unreadable]:
+        """A result for each picture, in order, as they become ready. `explain` adds heat maps."""
+        stream = self._reader.read(Request(picture) for picture in pictures)
+        for chunk in chunks(stream, max(self._reader.chunk, SMALLEST_BATCH)):
+            readable = [each for each in chunk if not isinstance(each, Unreadable)]
+            parts = self._hardware.in_parts(partial(self._find, explain=explain), readable)
+            guesses = (self._guess(finding) for part in parts for finding in part)
+            yield from (each if isinstance(each, Unreadable) else next(guesses) for each in chunk)
+
+    def _find(self, pictures: Sequence[Arrays], explain: bool) -> list[Finding]:
+        with torch.no_grad():
+            return self._model.find(self._hardware.stack(pictures), explain)
+
+    def _guess(self, finding: Finding) -> Guess:
+        scores = np.exp(log_scores(finding.logits, self._temperature))
+        named = dict(zip(self.classes, scores.tolist(), strict=True))
+        return Guess(self.classes[scores.argmax()], named, finding.box, finding.heat)
