@@ -12,10 +12,8 @@ from labeling.media.video import VideoError
 SUBPIXEL_BITS = 4
 
 
-def watched_pixels(mask: Sequence[Polygon], width: int, height: int) -> Pixels | None:
-    """255 where the picture is watched and 0 where it is ignored; None if all of it is watched."""
-    if not mask:
-        return None
+def watched_pixels(mask: Sequence[Polygon], width: int, height: int) -> Pixels:
+    """255 where the picture is watched and 0 where it is ignored."""
     watched = np.full((height, width), 255, np.uint8)
     # One at a time: drawn together, overlapping polygons would cancel.
     for polygon in mask:

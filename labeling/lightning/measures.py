@@ -27,6 +27,18 @@ class Pulse:
     box: Box  # where it was seen, in pixels as displayed
 
 
+@dataclass(frozen=True)
+class Findings:
+    """What a method makes of the pictures that it was given, in their own numbers and pixels."""
+
+    static: bool
+    heads: int
+    fq1: float
+    fq2: float
+    candidates: list[Pulse]
+    doubts: list[Pulse]  # from the strongest down
+
+
 @dataclass(frozen=True, eq=False)
 class Measures:
     method: str

@@ -1,13 +1,35 @@
-"""The paper's light pulse: a frame whose mean exceeds that of both its neighbours."""
+"""The paper's method, whose light pulse is a frame brighter than both its neighbours."""
 
+from array import array
+
+import cv2
 import numpy as np
 from numpy.typing import NDArray
 
-from labeling.lightning.measures import Box, Pulse
+from labeling.lightning.measures import Box, Findings, Pulse
+from labeling.lightning.quantities import Changes, Swings
 from labeling.lightning.settings import CANDIDATE_SHARE, DEFAULT_THRESHOLDS, MOST_DOUBTS
+from labeling.media.pixels import Pixels
 
 # Share of a pulse's height. The frames beside it are lit while the mean keeps falling this fast.
 LIT_SLOPE = 0.05
+
+
+class PaperDetector:
+    def __init__(self, watched: Pixels) -> None:
+        self._changes, self._swings = Changes(watched), Swings(watched)
+        self._pixels = cv2.countNonZero(watched)
+        self._box = (0, 0, watched.shape[1], watched.shape[0])
+        self._means = array("d")
+
+    def add(self, picture: Pixels) -> None:
+        self._changes.add(picture)
+        self._swings.add(picture)
+        self._means.append(cv2.sumElems(picture)[0] / self._pixels)
+
+    def finish(self) -> Findings:
+        heads, pulses = self._changes.heads, light_pulses(np.array(self._means), self._box)
+        return Findings(heads == 1, heads, self._changes.fq1(), self._swings.fq2(), *pulses)
 
 
 def light_pulses(means: NDArray[np.float64], box: Box) -> tuple[list[Pulse], list[Pulse]]:

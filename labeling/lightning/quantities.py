@@ -16,27 +16,26 @@ RUN = 5  # frames, from the paper
 # Share of a run's swing by which a step may go against the trend. Without it, noise in the frames
 # beside a one-frame flash would break the trend three times in four.
 TREND_SLACK = 0.1
-BATCH = 256  # frames whose runs are judged together, to spare calls
+# Small pictures are tiled many at a time, and runs are judged many at a time, to spare calls.
+BATCH_PIXELS = 500_000
+BATCH_FRAMES = 256
 
 
-class Quantities:
-    """Takes one picture at a time, with ignored pixels already black."""
+class Changes:
+    """HEAD frames and FQ1, from one picture at a time, with ignored pixels already black."""
 
-    def __init__(self, shape: tuple[int, ...], watched: Pixels | None, window: int = WINDOW):
+    def __init__(self, watched: Pixels) -> None:
         self.heads = 0
-        self._watched = watched
-        self._pixels = shape[0] * shape[1] if watched is None else cv2.countNonZero(watched)
+        self._pixels = cv2.countNonZero(watched)
         self._head: Pixels | None = None
         self._previous: Pixels | None = None
         self._variances = array("d")
-        self._windows = _Windows(shape, watched, window)
 
     def add(self, picture: Pixels) -> None:
         change = None
         if self._previous is not None:
-            difference = cv2.absdiff(picture, self._previous)
-            change = cv2.norm(difference, cv2.NORM_L1)
-            squares = cv2.norm(difference, cv2.NORM_L2SQR)
+            change = cv2.norm(picture, self._previous, cv2.NORM_L1)
+            squares = cv2.norm(picture, self._previous, cv2.NORM_L2SQR)
             self._variances.append(squares / self._pixels - (change / self._pixels) ** 2)
         if self._head is not None and self._head is not self._previous:
             change = cv2.norm(picture, self._head, cv2.NORM_L1)
@@ -44,59 +43,62 @@ class Quantities:
             self._head = picture
             self.heads += 1
         self._previous = picture
-        self._windows.add(picture)
 
     def fq1(self) -> float:
         return float(np.var(self._variances)) if self._variances else 0.0
 
-    def fq2(self) -> float:
-        return self._windows.largest_swing()
 
+class Swings:
+    """FQ2. Each pixel is visited once: windows are put together from the tiles that they share."""
 
-class _Windows:
-    """Each pixel is visited once: windows are put together from the tiles that they share."""
-
-    def __init__(self, shape: tuple[int, ...], watched: Pixels | None, window: int) -> None:
-        self._rows, self._row_spans = _tiling(shape[0], window)
-        self._columns, self._column_spans = _tiling(shape[1], window)
-        self._ignored = None if watched is None else ~watched
-        ones = np.ones(shape, np.uint8) if watched is None else watched // 255
-        self._counts = self._joined(self._tiles(ones, np.add)[None], np.add)[0]
-        self._batch: list[list[NDArray[np.int64]]] = []
+    def __init__(self, watched: Pixels, window: int = WINDOW) -> None:
+        self._rows, self._row_spans = _tiling(watched.shape[0], window)
+        self._columns, self._column_spans = _tiling(watched.shape[1], window)
+        self._ignored = None if watched.all() else np.where(watched, 0, 255).astype(np.uint8)
+        self._counts = self._joined(self._tiles(np.sign(watched)[None], np.add), np.add)[0]
+        self._pictures: list[Pixels] = []
+        self._tiled: list[NDArray[np.int64]] = []  # for each frame: sums, lows and highs
         self._largest = 0.0
 
     def add(self, picture: Pixels) -> None:
-        floor = picture if self._ignored is None else picture | self._ignored
-        self._batch.append(
-            [
-                self._tiles(picture, np.add),
-                self._tiles(floor, np.minimum),
-                self._tiles(picture, np.maximum),
-            ]
-        )
-        if len(self._batch) == BATCH:
-            self.largest_swing()
+        self._pictures.append(picture)
+        if len(self._pictures) * picture.size >= BATCH_PIXELS:
+            self._tile()
+            if len(self._tiled) >= BATCH_FRAMES:
+                self.fq2()
 
-    def largest_swing(self) -> float:
-        if len(self._batch) >= RUN:
-            tiles, used = np.array(self._batch), self._counts > 0
+    def fq2(self) -> float:
+        self._tile()
+        if len(self._tiled) >= RUN:
+            tiles, used = np.array(self._tiled), self._counts > 0
             sums, lows, highs = (
-                np.lib.stride_tricks.sliding_window_view(
-                    self._joined(tiles[:, kind], combine)[:, used], RUN, axis=0
-                )
+                _runs(self._joined(tiles[:, kind], combine)[:, used])
                 for kind, combine in enumerate((np.add, np.minimum, np.maximum))
             )
-            spread = np.maximum(highs.max(-1) - lows.min(-1), 1) * self._counts[used]
-            swings = np.ptp(sums, axis=-1) / spread * _rises_then_falls(sums)
+            # "Normalised": the five frames' darkest pixel becomes 0, and their brightest 1.
+            spread = np.maximum(highs.max(0) - lows.min(0), 1) * self._counts[used]
+            swings = np.ptp(sums, axis=0) / spread * _rises_then_falls(sums)
             self._largest = max(self._largest, float(swings.max()))
-            del self._batch[: 1 - RUN]
+            del self._tiled[: 1 - RUN]
         return self._largest
 
-    def _tiles(self, picture: Pixels, combine: np.ufunc) -> NDArray[np.int64]:
+    def _tile(self) -> None:
+        if not self._pictures:
+            return
+        stack = self._pictures[0][None] if len(self._pictures) == 1 else np.array(self._pictures)
+        floor = stack if self._ignored is None else stack | self._ignored
+        kinds = ((stack, np.add), (floor, np.minimum), (stack, np.maximum))
+        self._tiled.extend(np.stack([self._tiles(*kind) for kind in kinds], 1))
+        self._pictures = []
+
+    def _tiles(self, stack: Pixels, combine: np.ufunc) -> NDArray[np.int64]:
         # A tile is at most 128 rows high, so a column's sum fits 16 bits.
         kind = np.uint16 if combine is np.add else np.uint8
-        bands = [combine.reduce(picture[a:b], 0, kind) for a, b in pairwise(self._rows)]
-        return np.asarray(combine.reduceat(bands, self._columns[:-1], 1, np.int64))
+        bands = np.stack(
+            [combine.reduce(stack[:, a:b], 1, kind) for a, b in pairwise(self._rows)], 1
+        )
+        wide = np.uint32 if combine is np.add else np.uint8
+        return np.asarray(combine.reduceat(bands, self._columns[:-1], 2, wide), np.int64)
 
     def _joined(self, tiles: NDArray[np.int64], combine: np.ufunc) -> NDArray[np.int64]:
         """From frames x tile rows x tile columns to frames x windows."""
@@ -114,9 +116,14 @@ def _tiling(length: int, window: int) -> tuple[list[int], list[slice]]:
     return edges, [slice(edges.index(start), edges.index(start + window)) for start in starts]
 
 
+def _runs(values: NDArray[np.int64]) -> NDArray[np.int64]:
+    """From frames x windows to RUN x runs x windows."""
+    return np.array([values[n : len(values) - RUN + 1 + n] for n in range(RUN)])
+
+
 def _rises_then_falls(runs: NDArray[np.int64]) -> NDArray[np.bool_]:
-    steps = np.diff(runs)
-    towards_peak = np.arange(RUN - 1) < runs.argmax(-1)[..., None]
-    against = np.where(towards_peak, -steps, steps).max(-1)
-    peaked = runs.max(-1) > np.maximum(runs[..., 0], runs[..., -1])
-    return np.asarray(peaked & (against <= TREND_SLACK * np.ptp(runs, axis=-1)))
+    steps = np.diff(runs, axis=0)
+    towards_peak = np.arange(RUN - 1)[:, None, None] < runs.argmax(0)
+    against = np.where(towards_peak, -steps, steps).max(0)
+    peaked = runs.max(0) > np.maximum(runs[0], runs[-1])
+    return np.asarray(peaked & (against <= TREND_SLACK * np.ptp(runs, axis=0)))

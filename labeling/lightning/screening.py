@@ -10,20 +10,18 @@ import cv2
 import numpy as np
 from numpy.typing import NDArray
 
-from labeling.lightning import local
+from labeling.lightning.local.detector import LocalDetector
+from labeling.lightning.local.stretch import MOST_PIXELS
 from labeling.lightning.mask import watched_pixels
 from labeling.lightning.measures import Measures, Pulse
-from labeling.lightning.paper import light_pulses
-from labeling.lightning.quantities import WINDOW, Quantities
-from labeling.lightning.settings import Options, Thresholds
+from labeling.lightning.paper import PaperDetector
+from labeling.lightning.settings import STROKE_GAP, Options, Thresholds
 from labeling.media.pixels import Pixels
 from labeling.media.scan import Scan, scan_video
 
-# Seconds of dark between strokes of one flash. They come about 60 ms apart, and lightning
-# location networks close a flash after 0.5 s without one.
-STROKE_GAP = 0.5
 MOST_STROKES = 12  # in one group: as many as a person can check at a glance
-DOUBT_SECONDS = 4.0  # of video for each doubt that is kept
+# Of video for each doubt that is kept. More would leave no frame clear enough for a None sample.
+DOUBT_SECONDS = 4.0
 
 DEFAULT_OPTIONS = Options()
 
@@ -40,31 +38,21 @@ def measure(
     """Decode the video once, on one core. Raises VideoError."""
     cv2.setNumThreads(0)
     exact = options.method == "paper"
-    with scan_video(path, None if exact else local.MOST_PIXELS) as scan:
+    with scan_video(path, None if exact else MOST_PIXELS) as scan:
         pictures = scan.pictures(progress)
         first = next(pictures)
-        height, width = first.shape
-        watched = watched_pixels(options.mask, width, height)
+        watched = watched_pixels(options.mask, first.shape[1], first.shape[0])
         run = max(round(scan.fps / (options.merge_to_fps or scan.fps)), 1)
-        quantities = Quantities(first.shape, watched, WINDOW >> scan.halvings)
-        detector = None if exact else local.LocalDetector(scan.fps / run)
+        detector = (
+            PaperDetector(watched)
+            if exact
+            else LocalDetector(watched, scan.fps / run, scan.halvings)
+        )
         means = array("d")
         for picture in _merged(_masked(chain([first], pictures), watched, means), run):
-            quantities.add(picture)
-            if detector:
-                detector.add(picture)
-        brightness = np.array(means)
-        if detector:
-            found = detector.finish()
-        else:
-            starts = np.arange(0, len(means), run)
-            merged = np.add.reduceat(brightness, starts) / np.diff(starts, append=len(means))
-            found = light_pulses(merged, (0, 0, width, height))
-        # On a short video, five doubts would leave no frame clear enough for a None sample.
-        del found[1][max(int(len(brightness) / scan.fps / DOUBT_SECONDS), 1) :]
-        candidates, doubts = (_in_file_terms(pulses, scan, run, brightness) for pulses in found)
-        # A thin channel changes too few pixels to make a HEAD frame.
-        static = quantities.heads == 1 and (exact or not candidates)
+            detector.add(picture)
+        found, brightness = detector.finish(), np.array(means)
+        doubts = 0 if found.static else max(int(len(means) / scan.fps / DOUBT_SECONDS), 1)
         measures = Measures(
             method=options.method,
             frames=len(brightness),
@@ -76,12 +64,12 @@ def measure(
             times=scan.times(),
             brightness=brightness.astype(np.float32),
             index=scan.index(),
-            static=static,
-            heads=quantities.heads,
-            fq1=quantities.fq1(),
-            fq2=quantities.fq2(),
-            candidates=candidates,
-            doubts=() if static else doubts,
+            static=found.static,
+            heads=found.heads,
+            fq1=found.fq1,
+            fq2=found.fq2,
+            candidates=_in_file_terms(found.candidates, scan, run, brightness),
+            doubts=_in_file_terms(found.doubts[:doubts], scan, run, brightness),
         )
     if progress:
         progress(1.0)
@@ -108,14 +96,12 @@ def flashes(pulses: Sequence[Pulse], measures: Measures) -> list[tuple[Pulse, ..
     return [tuple(group) for group in groups]
 
 
-def _masked(
-    pictures: Iterable[Pixels], watched: Pixels | None, means: "array[float]"
-) -> Iterator[Pixels]:
+def _masked(pictures: Iterable[Pixels], watched: Pixels, means: "array[float]") -> Iterator[Pixels]:
     """Blacks out what is ignored, and appends the mean of the rest to `means`."""
-    count = None if watched is None else cv2.countNonZero(watched)
+    count = cv2.countNonZero(watched)
     for picture in pictures:
-        visible = picture if watched is None else picture & watched
-        means.append(cv2.sumElems(visible)[0] / (count or visible.size))
+        visible = picture if count == watched.size else picture & watched
+        means.append(cv2.sumElems(visible)[0] / count)
         yield visible
 
 

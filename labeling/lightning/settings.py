@@ -48,3 +48,6 @@ DEFAULT_THRESHOLDS: dict[str, Thresholds] = {
 # Candidates are kept down to this share of the default pulse threshold, for retuning.
 CANDIDATE_SHARE = 0.25
 MOST_DOUBTS = 5  # for each video: enough for an audit to draw from
+# Seconds of dark between strokes of one flash. They come about 60 ms apart, and lightning location
+# networks close a flash after half a second without one.
+STROKE_GAP = 0.5

@@ -66,10 +66,8 @@ class Converter:
         """
         picture, video_range = self._luma(frame)
         width, height = (max(side >> halvings, 1) for side in self._stored)
-        # OpenCV's area average is several times faster for a factor of two than for any other.
         while picture.shape[1] >= 2 * width and picture.shape[0] >= 2 * height:
-            rows, columns = picture.shape[0] // 2, picture.shape[1] // 2
-            picture = _resized(picture[: 2 * rows, : 2 * columns], columns, rows)
+            picture = halved(picture, 1)
         if (picture.shape[1] - width, picture.shape[0] - height) in ((0, 1), (1, 0), (1, 1)):
             picture = picture[:height, :width]  # a decoder rounds its halves up
         picture = _resized(picture, width, height)
@@ -106,3 +104,11 @@ def _resized(picture: Pixels, width: int, height: int) -> Pixels:
     if picture.shape[:2] == (height, width):
         return picture
     return np.asarray(cv2.resize(picture, (width, height), interpolation=cv2.INTER_AREA))
+
+
+def halved(picture: Pixels, times: int) -> Pixels:
+    """OpenCV's area average is several times faster for a factor of two than for any other."""
+    for _ in range(times):
+        rows, columns = max(picture.shape[0] // 2, 1), max(picture.shape[1] // 2, 1)
+        picture = _resized(picture[: 2 * rows, : 2 * columns], columns, rows)
+    return picture

@@ -1,0 +1,1 @@
+"""The local method: lightning adds light suddenly, takes none away, and leaves no trace."""
