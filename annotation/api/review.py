@@ -19,6 +19,7 @@ from annotation.core.showing import show_units
 class ReviewEndpoint(ProjectEndpoint):
     to_write = "label"
     pagination_class = None
+    filter_backends = ()
 
 
 class Claim(ReviewEndpoint):

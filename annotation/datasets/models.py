@@ -8,7 +8,7 @@ from annotation.jobs.models import Job
 
 
 class GroupSplit(models.Model):
-    """A group gets its split once and keeps it, so that test data never turns into training data."""
+    """A group keeps its split, so that test data never turns into training data."""
 
     project = models.ForeignKey(Project, models.CASCADE, related_name="splits")
     group = models.CharField(max_length=100)

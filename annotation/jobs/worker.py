@@ -18,7 +18,7 @@ AHEAD_PER_PROCESS = 4  # enough to keep a process busy from one sweep to the nex
 
 log = logging.getLogger(__name__)
 
-app = Celery("skysift", broker=settings.REDIS_URL or "memory://")
+app = Celery("skysift", broker=settings.REDIS_URL or "memory://localhost/")
 app.conf.update(
     task_default_queue="cpu",
     task_ignore_result=True,

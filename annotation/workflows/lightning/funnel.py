@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from django.db.models import Count, Min, Sum
 from django.utils import timezone
 
-from annotation.core.models import Project, Source
+from annotation.core.models import Project, Source, State
 from annotation.jobs.models import Job
 from annotation.workflows.lightning.classes import LIGHTNING
 from annotation.workflows.lightning.misses import MissRate, miss_rate
@@ -33,7 +33,7 @@ class Funnel:
     pulses: int
     pulses_labelled: int
     pulses_per_review_video: float | None
-    share_by_rule: float | None  # of screened videos in which no lightning has been confirmed
+    share_by_rule: float | None  # of the videos taken to be free of lightning
     missed: MissRate | None
     screening: Progress | None
 
@@ -50,9 +50,12 @@ def funnel(project: Project) -> Funnel:
         item__project=project, item__source=Source.PERSON, item__label__isnull=False
     )
     lit = personal.filter(item__label__name__in=LIGHTNING).values("video")
-    lit_verdicts = Counter(Video.objects.filter(pk__in=lit).values_list("verdict", flat=True))
-    unlit = review + by_rule - lit_verdicts.total()
-    unlit_by_rule = unlit - (review - lit_verdicts[Video.Verdict.REVIEW])
+    undecided = project.items.filter(state__in=[State.WAITING, State.FLAGGED]).values("asset")
+    # Until its pulses are labelled, nobody knows whether a video is free of lightning.
+    needless = project.videos.filter(verdict=Video.Verdict.REVIEW).exclude(pk__in=lit)
+    needless = needless.exclude(asset__in=undecided)
+    unlit_by_rule = by_rule - Video.objects.filter(pk__in=lit, pulses=0).count()
+    unlit = unlit_by_rule + needless.count()
     return Funnel(
         videos=verdicts.total(),
         failed=Job.objects.filter(state=Job.State.FAILED, video__project=project).count(),

@@ -60,14 +60,14 @@ class TraceSerializer(serializers.Serializer[Any]):
     brightness = serializers.ListField(child=serializers.FloatField())
 
 
-class ThresholdsSerializer(serializers.Serializer[Any]):
+class CameraThresholdsSerializer(serializers.Serializer[Any]):
     fq1 = Real(min_value=0)
     fq2 = Real(min_value=0)
     pulse = Real(min_value=0)
 
 
 class CameraSerializer(serializers.ModelSerializer[Camera]):
-    thresholds = ThresholdsSerializer(required=False, help_text="For the camera's method.")
+    thresholds = CameraThresholdsSerializer(required=False, help_text="For the camera's method.")
     merge_to_fps = Real(min_value=1, allow_null=True, required=False)
     audit_percent = Real(min_value=0, max_value=100, required=False)
     mask = serializers.ListField(

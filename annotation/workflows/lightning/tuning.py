@@ -72,14 +72,14 @@ def tuning_of(camera: Camera) -> Tuning:
         | Q(pk__in=personal.filter(item__label__name__in=LIGHTNING).values("video"))
     ).only("camera", "verdict", "fq1", "fq2", "candidates")
     by_video = defaultdict(list)
-    for video_id, *rest in personal.order_by("pk").values_list(
+    for row in personal.order_by("pk").values_list(
         "video", "pk", "video__asset__file", "frame", "item__label__name"
     ):
-        by_video[video_id].append(rest)
+        by_video[row[0]].append(row)
     scores, labelled = [], []
     for video in videos:
         scores.append(scores_of(video))
-        for item, file, frame, label in by_video[video.pk]:
+        for _, item, file, frame, label in by_video[video.pk]:
             # A person may have picked any frame of a flash, so a candidate's span decides.
             covering = [score for first, last, score in video.candidates if first <= frame <= last]
             name, best = file.rpartition("/")[2], max(covering, default=None)

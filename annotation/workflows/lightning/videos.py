@@ -37,6 +37,6 @@ def screen_again(video_id: int, *, remeasure: bool = False) -> None:
         return
     if video.job.unfinished:
         remeasure |= video.job.arguments.get("remeasure", False)
-    # A job that is under way finds on finishing that it is no longer the video's, and saves nothing.
+    # A job under way finds on finishing that it is no longer the video's, and saves nothing.
     video.job = enqueue(f"{TASKS}.screen_video", remeasure=remeasure)
     video.save(update_fields=["job"])

@@ -1,0 +1,33 @@
+import pytest
+from playwright.sync_api import expect, sync_playwright
+
+from tests.support.site import PASSWORD, need
+
+expect.set_options(timeout=60_000)
+
+
+@pytest.fixture
+def open_page(site):
+    """Opens a page in a browser of its own, logged in as the user named. A script error fails."""
+    errors = []
+    with sync_playwright() as playwright:
+        browser = playwright.chromium.launch(
+            executable_path=need("chromium", "chromium"), args=["--disable-background-networking"]
+        )
+
+        def open_page(user=None, path="/"):
+            page = browser.new_context(base_url=site.url).new_page()
+            page.set_default_timeout(60_000)
+            page.on("pageerror", lambda error: errors.append(error.stack))
+            page.on("console", lambda line: "Security Policy" in line.text and errors.append(line))
+            if user:
+                page.goto(path)
+                page.fill("[name=login]", user)
+                page.fill("[name=password]", PASSWORD)
+                page.keyboard.press("Enter")
+                page.wait_for_url(site.url + path)
+            return page
+
+        yield open_page
+        browser.close()
+    assert errors == []

@@ -1,0 +1,44 @@
+import shutil
+
+import pytest
+
+from annotation.core.projects import create_project
+from tests.support.project import Member, add
+from tests.support.site import Site
+from tests.support.videos import write_video
+
+
+@pytest.fixture
+def project(transactional_db, settings):
+    yield create_project("sky", "lightning")
+    shutil.rmtree(settings.HOME / "derived", ignore_errors=True)
+
+
+@pytest.fixture
+def storm(project, tmp_path):
+    """A screened video with three flashes, the last of two strokes."""
+    project.cameras.create(name="default", audit_percent=0)
+    add(project, write_video(tmp_path / "storm.mkv", [20, 60, 100, 106], frames=220))
+    return project.videos.get()
+
+
+@pytest.fixture
+def admin(project):
+    return Member(project, "admin")
+
+
+@pytest.fixture
+def ann(project):
+    return Member(project, "annotator", "ann")
+
+
+@pytest.fixture
+def bob(project):
+    return Member(project, "annotator", "bob")
+
+
+@pytest.fixture
+def site(tmp_path):
+    site = Site(tmp_path)
+    yield site
+    site.close()

@@ -1,0 +1,74 @@
+import os
+import signal
+from datetime import timedelta
+
+import pytest
+from django.utils import timezone
+
+from annotation.accounts.models import User
+from annotation.jobs.dispatch import enqueue
+from annotation.jobs.models import Job
+from annotation.jobs.runner import JobError, revive_dead, run_job
+from annotation.jobs.waiting import finish
+
+pytestmark = pytest.mark.django_db(transaction=True)
+
+
+def add_user(run, name):
+    with run.commit():
+        User.objects.create(username=name)
+
+
+def refuse(run):
+    raise JobError("not a video")
+
+
+def crash(run):
+    os.kill(os.getpid(), signal.SIGKILL)
+
+
+def be_interrupted(run):
+    raise KeyboardInterrupt
+
+
+def stall_and_be_replaced(run):
+    if run.job.attempt == 1:
+        Job.objects.update(heartbeat=timezone.now() - timedelta(minutes=1))
+        revive_dead()
+        run_job(run.job.pk)
+    add_user(run, f"attempt {run.job.attempt}")
+
+
+def start(function, **arguments):
+    return enqueue(f"{__name__}.{function.__name__}", **arguments)
+
+
+def test_a_job_delivered_twice_runs_once():
+    job = start(add_user, name="ada")
+    run_job(job.pk)
+    run_job(job.pk)
+    job.refresh_from_db()
+    assert (job.state, job.attempt, User.objects.count()) == ("done", 1, 1)
+
+
+def test_an_attempt_taken_for_dead_saves_nothing():
+    run_job(start(stall_and_be_replaced).pk)
+    assert [user.username for user in User.objects.all()] == ["attempt 2"]
+
+
+def test_an_interrupted_job_is_queued_again_without_blame():
+    job = start(be_interrupted)
+    with pytest.raises(KeyboardInterrupt):
+        run_job(job.pk)
+    job.refresh_from_db()
+    assert (job.state, job.lost) == ("queued", 0)
+
+
+def test_a_crash_or_a_refusal_fails_alone_with_its_cause():
+    ids = [job.pk for job in (start(crash), start(refuse), start(add_user, name="ada"))]
+    ended = {job.pk: job for job in finish(ids, 2, lambda done: None)}
+    assert [(ended[pk].state, ended[pk].attempt, ended[pk].error) for pk in ids] == [
+        ("failed", 3, "the process working on it died 3 times"),
+        ("failed", 1, "not a video"),
+        ("done", 1, ""),
+    ]

@@ -1,0 +1,87 @@
+import io
+import uuid
+
+import numpy as np
+from django.core.files.uploadedfile import SimpleUploadedFile
+from PIL import Image
+
+from tests.support.project import add, run_jobs
+from tests.support.videos import grey_frames, write_video
+
+
+def upload(admin, name, data, status):
+    file = SimpleUploadedFile(name, data)
+    return admin.post("videos/upload/", {"file": file}, status, format="multipart")
+
+
+def test_static_and_quiet_videos_are_labelled_by_rule(project, admin, tmp_path):
+    project.cameras.create(name="default", audit_percent=0)
+    add(project, write_video(tmp_path / "static.mkv", noise=0))
+    add(project, write_video(tmp_path / "quiet.mkv", noise=6))
+    assert [video["verdict"] for video in admin.get("videos/")["results"]] == ["static", "quiet"]
+    items = admin.get("items/")["results"]
+    assert {(item["label"], item["source"]) for item in items} == {("None", "rule")}
+    assert len({item["file"] for item in items}) == 2
+    assert admin.claim() == []
+
+
+def test_none_samples_lie_well_outside_pulses(storm):
+    frames = storm.samples.filter(kind="background").values_list("frame", flat=True)
+    assert min(abs(frame - flash) for frame in frames for flash in (20, 60, 100, 106)) > 12
+
+
+def test_the_same_content_twice_is_one_video(storm, admin):
+    again = upload(admin, "copy.mkv", storm.asset.path.read_bytes(), 200)
+    assert (again["outcome"], again["video"]["id"]) == ("duplicate", storm.pk)
+
+
+def test_an_unreadable_upload_shows_its_cause_and_its_name_stays_text(admin):
+    upload(admin, "<b>bad.avi", b"no pictures here", 201)
+    upload(admin, "notes.txt", b"no pictures here either", 400)
+    run_jobs()
+    (video,) = admin.get("videos/")["results"]
+    assert video["job"]["state"] == "failed"
+    page = admin.get("/projects/sky/").decode()
+    assert "&lt;b&gt;bad.avi" in page
+    assert video["job"]["error"][1:20] in page
+    assert b"Try again" in admin.get(f"/projects/sky/videos/{video['id']}/")
+
+
+def test_any_frame_can_be_fetched_exactly(storm, admin):
+    frames = grey_frames(storm.asset.path)
+    for number in (0, 77, 219):
+        picture = Image.open(io.BytesIO(admin.get(f"{storm.pictures}frame-{number}.png")))
+        assert np.array_equal(picture.convert("L"), frames[number])
+    admin.get(f"{storm.pictures}frame-220.jpg", 404)
+    assert "private" in admin.client.get(f"{storm.pictures}tsc-77.jpg")["Cache-Control"]
+
+
+def test_other_footage_under_the_same_name_is_never_shown(project, storm, admin, tmp_path):
+    moved = storm.asset.path.rename(tmp_path / "moved.mkv")
+    write_video(storm.asset.path, frames=220, seed=5)
+    assert "moved or changed" in admin.get(f"{storm.pictures}frame-150.png", 404)["detail"]
+    admin.get(f"{storm.pictures}frame-21.jpg")
+    assert not add(project, moved).added
+    admin.get(f"{storm.pictures}frame-150.png")
+
+
+def test_a_person_adds_a_missed_flash_once_and_no_rule_says_none_beside_it(storm, ann):
+    background = storm.samples.filter(kind="background").first().frame
+    flash = {"id": str(uuid.uuid4()), "frame": background + 1, "label": "Weak"}
+    for _ in range(2):
+        ann.post(f"videos/{storm.pk}/samples/", flash, 201)
+    labels = {s["frame"]: s["label"] for s in ann.get(f"videos/{storm.pk}/samples/")}
+    assert labels[background + 1] == "Weak"
+    assert background not in labels
+    assert ann.get("status/")["classes"]["Weak"] == 1
+    ann.post(f"videos/{storm.pk}/samples/", flash | {"frame": 220}, 400)
+
+
+def test_the_start_comes_from_the_name_else_the_metadata(project, admin, tmp_path):
+    add(project, write_video(tmp_path / "14-07-2026_2130.mkv", created="2020-01-02T03:04:05Z"))
+    video = project.videos.get()
+    assert admin.get(f"videos/{video.pk}/")["started"] == "2020-01-02T03:04:05Z"
+    changes = {"name_pattern": "%d-%m-%Y_%H%M", "time_zone": "Asia/Shanghai"}
+    admin.send("patch", f"cameras/{video.camera_id}/", changes)
+    run_jobs()
+    assert admin.get(f"videos/{video.pk}/")["started"] == "2026-07-14T13:30:00Z"

@@ -1,0 +1,111 @@
+"""Skysift as users run it: the real command, in a home of its own."""
+
+import json
+import os
+import shutil
+import signal
+import subprocess
+import sys
+import time
+import urllib.request
+from contextlib import suppress
+from pathlib import Path
+
+import pytest
+
+PASSWORD = "storm-chaser-9"
+
+
+def need(program, package):
+    """A program's path. Without it the test skips, or in CI fails."""
+    found = shutil.which(program)
+    found = found or next(iter(sorted(Path("/usr/lib/postgresql").glob(f"*/bin/{program}"))), None)
+    if not found:
+        (pytest.fail if os.environ.get("CI") else pytest.skip)(f"install {package}")
+    return str(found)
+
+
+def until(condition, seconds=90):
+    deadline = time.monotonic() + seconds
+    while not (result := condition()):
+        assert time.monotonic() < deadline, "gave up waiting"
+        time.sleep(0.1)
+    return result
+
+
+class Site:
+    def __init__(self, folder, **environment):
+        self.folder, self.home = folder, folder / "home"
+        self.environment = os.environ | {"SKYSIFT_HOME": str(self.home)} | environment
+        self.environment.pop("DJANGO_SETTINGS_MODULE", None)
+        self.command = [str(Path(sys.executable).with_name("skysift"))]
+        self.processes, self.port = [], 0
+
+    def run(self, *words, status=0, stdin=""):
+        done = subprocess.run(
+            [*self.command, *map(str, words)],
+            env=self.environment,
+            cwd=self.folder,
+            input=stdin,
+            capture_output=True,
+            text=True,
+            timeout=300,
+        )
+        assert done.returncode == status, done.stderr + done.stdout
+        assert "Traceback" not in done.stderr
+        return done
+
+    def rows(self, *words, status=0):
+        lines = self.run(*words, "--json", status=status).stdout.splitlines()
+        return [json.loads(line) for line in lines]
+
+    def status(self, project="sky"):
+        return self.rows("status", project)[0]
+
+    def exported(self, project="sky"):
+        self.run("export", project, "--format", "jsonl", "--output", "labels.jsonl")
+        return [
+            json.loads(line) for line in (self.folder / "labels.jsonl").read_text().splitlines()
+        ]
+
+    def add_user(self, name, role="admin", project=None):
+        where = ["--project", project] if project else []
+        self.run("user", "add", name, "--role", role, *where, "--password-stdin", stdin=PASSWORD)
+
+    def start(self, *words):
+        process = subprocess.Popen(
+            [*self.command, *map(str, words)],
+            env=self.environment,
+            cwd=self.folder,
+            stdout=subprocess.PIPE,
+            text=True,
+            start_new_session=True,
+        )
+        self.processes.append(process)
+        return process
+
+    def serve(self, *words):
+        """Start the server, on the same port if it has run before."""
+        self.server = self.start("serve", "--port", self.port, *words)
+        self.url = self.server.stdout.readline().split()[-1].rstrip("/")
+        self.port = self.url.rpartition(":")[2]
+
+    def call(self, token, path, body=None):
+        request = urllib.request.Request(
+            f"{self.url}/api/v1/{path}",
+            data=None if body is None else json.dumps(body).encode(),
+            headers={"Authorization": f"Token {token}", "Content-Type": "application/json"},
+        )
+        direct = urllib.request.build_opener(urllib.request.ProxyHandler({}))
+        with direct.open(request, timeout=60) as response:
+            return json.load(response)
+
+    def kill(self, process):
+        with suppress(ProcessLookupError):
+            os.killpg(process.pid, signal.SIGKILL)
+        process.wait()
+        process.stdout.close()
+
+    def close(self):
+        for process in self.processes:
+            self.kill(process)
