@@ -5,6 +5,7 @@ from typing import Any
 from rest_framework import serializers
 
 from annotation.core.endpoints import Id, JobSerializer
+from annotation.core.labels import MOST_CLASSES
 from annotation.core.models import Action, Item, Label, Project
 from annotation.core.projects import create_project
 from annotation.core.workflow import WORKFLOWS
@@ -13,10 +14,21 @@ from annotation.datasets.models import Export
 MOST_ACTIONS, MOST_ITEMS, MOST_UNITS, LONGEST_COMMENT = 200, 1000, 50, 2000
 
 
+MOST_BOXES = 100
+
+
+class BoxField(serializers.ListField):
+    """x, y, width and height, in pixels."""
+
+    def __init__(self, **options: Any) -> None:
+        super().__init__(child=Id(), min_length=4, max_length=4, **options)
+
+
 class LabelSerializer(serializers.ModelSerializer[Label]):
     class Meta:
         model = Label
-        fields = ["number", "name", "description"]
+        fields = ["number", "name", "description", "background", "retired"]
+        read_only_fields = ["number", "background"]
 
 
 class ProjectSerializer(serializers.ModelSerializer[Project]):
@@ -39,7 +51,7 @@ class ItemSerializer(serializers.ModelSerializer[Item]):
 
     class Meta:
         model = Item
-        fields = ["id", "unit", "file", "state", "label", "source"]
+        fields = ["id", "unit", "file", "state", "label", "boxes", "source"]
 
 
 class ClaimSerializer(serializers.Serializer[Any]):
@@ -50,10 +62,18 @@ class ClaimSerializer(serializers.Serializer[Any]):
     flagged = serializers.BooleanField(default=False, help_text="Take flagged units (reviewers).")
 
 
+class ProposalSerializer(serializers.Serializer[Any]):
+    label = serializers.CharField()  # type: ignore[assignment]
+    confidence = serializers.FloatField()
+    box = BoxField(allow_null=True)
+
+
 class ShownItemSerializer(serializers.Serializer[Any]):
     id = Id()
     state = serializers.CharField()
     label = serializers.CharField(allow_null=True)  # type: ignore[assignment]
+    boxes = serializers.ListField(child=BoxField())
+    proposal = ProposalSerializer(allow_null=True)
     by = serializers.CharField()
     comment = serializers.CharField()
     view = serializers.DictField(help_text="What the project's workflow shows.")
@@ -80,6 +100,8 @@ class PressSerializer(serializers.Serializer[Any]):
     kind = serializers.ChoiceField(Action.Kind.values)
     items = serializers.ListField(child=Id(), max_length=MOST_ITEMS, required=False)
     label = serializers.CharField(required=False)  # type: ignore[assignment]
+    label_id = serializers.IntegerField(min_value=0, max_value=MOST_CLASSES, required=False)
+    boxes = serializers.ListField(child=BoxField(), max_length=MOST_BOXES, required=False)
     comment = serializers.CharField(max_length=LONGEST_COMMENT, allow_blank=True, required=False)
     undoes = serializers.UUIDField(required=False)
 

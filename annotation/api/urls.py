@@ -1,13 +1,22 @@
-from django.urls import include, path
+from django.urls import include, path, re_path
 from drf_spectacular.views import SpectacularAPIView
 
-from annotation.api import exports, projects, review
+from annotation.api import exports, labels, learning, projects, review
 
 in_project = [
     path("", projects.OneProject.as_view()),
     path("status/", projects.StatusView.as_view()),
     path("items/", projects.Items.as_view()),
     path("items/<int:pk>/claim/", review.ClaimItem.as_view()),
+    path("items/<int:pk>/heat/", learning.Heat.as_view()),
+    path("items/disputed/", learning.Disputed.as_view()),
+    path("labels/", labels.Labels.as_view()),
+    path("labels/<int:number>/", labels.OneLabel.as_view()),
+    path("models/", learning.Versions.as_view()),
+    path("models/<int:pk>/", learning.OneVersion.as_view()),
+    re_path(r"^models/(?P<pk>[0-9]+)/(?P<verb>cancel|resume|use)/$", learning.Steer.as_view()),
+    path("learning/", learning.LoopView.as_view()),
+    path("learning/take-back/", learning.TakeBack.as_view()),
     path("queue/", review.Claim.as_view()),
     path("queue/release/", review.Release.as_view()),
     path("queue/skips/", review.Skips.as_view()),

@@ -6,11 +6,13 @@ from uuid import UUID
 
 from django.core.exceptions import ValidationError
 from django.db import transaction
+from django.db.models import Q
 
 from annotation.core import queue
 from annotation.core.access import Access
 from annotation.core.decisions import decide, lock_units, standing
-from annotation.core.models import Action, Decision, Item, Label, Skip, Source, State
+from annotation.core.models import Action, Box, Decision, Item, Label, Skip, Source, State
+from annotation.core.workflow import workflow_of
 
 
 @dataclass(frozen=True)
@@ -19,6 +21,8 @@ class Press:
     kind: str
     items: Sequence[int] = ()
     label: str = ""
+    label_id: int | None = None  # in place of the name, which an admin may change at any moment
+    boxes: Sequence[Box] | None = None  # None keeps those that the item has
     comment: str = ""
     undoes: UUID | None = None
 
@@ -60,15 +64,28 @@ def perform(access: Access, press: Press) -> bool:
 
 
 def _decide(access: Access, action: Action, press: Press) -> None:
+    if press.boxes:
+        workflow_of(access.project).check_boxes(press.items, press.boxes)
+    before = dict(Item.objects.filter(pk__in=press.items).values_list("pk", "boxes"))
+
     def decision(item: int, state: State, label: Label | None = None) -> Decision:
-        return Decision(item_id=item, action=action, state=state, label=label, source=Source.PERSON)
+        boxes = before[item] if press.boxes is None else press.boxes
+        return Decision(
+            item_id=item,
+            action=action,
+            state=state,
+            label=label,
+            boxes=[] if label and label.background else boxes,
+            source=Source.PERSON,
+        )
 
     if press.kind == Action.Kind.FLAG:
         decide([decision(item, State.FLAGGED) for item in set(press.items)])
         return
-    label = access.project.labels.filter(name=press.label).first()
+    which = Q(name=press.label) if press.label_id is None else Q(number=press.label_id)
+    label = access.project.labels.filter(which).first()
     if label is None:
-        raise ValidationError(f"This project has no class named {press.label!r}.")
+        raise ValidationError(f"This project has no class {press.label or press.label_id!r}.")
     decisions = [decision(item, State.LABELLED, label) for item in set(press.items)]
     # Only a reviewer overrules another person. Anyone else's label, even one that arrives long
     # after its lease ran out, is kept in the log, and the disagreement goes to a reviewer.
@@ -104,6 +121,7 @@ def _undo(access: Access, action: Action, target_id: UUID | None) -> None:
                 action=action,
                 state=was.state,
                 label_id=was.label_id,
+                boxes=was.boxes,
                 source=was.source,
             )
             for item in item_ids

@@ -3,19 +3,14 @@
 import hashlib
 import os
 import shutil
+from collections.abc import Callable, Sequence
 from dataclasses import asdict, dataclass
 from pathlib import Path
-from tempfile import TemporaryDirectory
-from typing import Any
 
 from django.conf import settings
-from django.core.exceptions import ValidationError
-from django.core.files.uploadedfile import TemporaryUploadedFile
-from django.db import transaction
 
 from annotation.core.files import writing
 from annotation.core.models import Asset, Project
-from annotation.core.workflow import Intake, workflow_of
 
 
 class OriginalMissing(Exception):
@@ -40,49 +35,46 @@ def content_hash(path: Path) -> str:
         return hashlib.file_digest(file, "sha256").hexdigest()
 
 
+def as_text(path: str | Path) -> str:
+    """A path as a database can hold it, whatever bytes its name is made of."""
+    return os.fsencode(path).decode(errors="replace")
+
+
 def examine(path: Path) -> Original:
     """Hash a file that stays where it is."""
     # The folder is resolved and the name is not: a link's own name may hold the start time.
     path = path.parent.resolve() / path.name
-    stat, location = path.stat(), os.fsencode(path)
-    name = location.decode(errors="replace")
-    return Original(content_hash(path), name, location, stat.st_size, stat.st_mtime_ns)
+    stat = path.stat()
+    return Original(
+        content_hash(path), as_text(path), os.fsencode(path), stat.st_size, stat.st_mtime_ns
+    )
 
 
-def keep_upload(project: Project, upload: TemporaryUploadedFile) -> Original:
-    with TemporaryDirectory(dir=settings.FILE_UPLOAD_TEMP_DIR) as folder:
-        # Under its own name, which Django has cut down to one harmless part, since the name helps
-        # to tell a damaged video from a sidecar.
-        path = Path(folder, str(upload.name).encode()[-255:].decode(errors="ignore"))
-        Path(upload.temporary_file_path()).rename(path)
-        if not workflow_of(project).wants(path):
-            raise ValidationError(f"Not a file that a {project.workflow} project takes.")
-        return keep(path)
-
-
-def keep(scratch: Path) -> Original:
-    """Move a file of Skysift's own, such as an upload, into the home."""
+def keep(
+    scratch: Path, name: str, transfer: Callable[[Path, Path], object] = shutil.move
+) -> Original:
+    """Bring a file of Skysift's own, such as an upload, into the home."""
     sha256 = content_hash(scratch)
     location = Path("uploads", sha256[:2], sha256)
     path = settings.HOME / location
     if not path.exists():
         with writing(path) as draft:
-            shutil.move(scratch, draft)
+            transfer(scratch, draft)
     stat = path.stat()
-    return Original(sha256, scratch.name, os.fsencode(location), stat.st_size, stat.st_mtime_ns)
+    return Original(sha256, as_text(name), os.fsencode(location), stat.st_size, stat.st_mtime_ns)
 
 
-def add_file(project: Project, original: Original, prepared: Any) -> Intake:
-    """Give a file to the project's workflow. The same content twice is one asset."""
-    known = project.assets.filter(sha256=original.sha256).first()
-    moved = known is not None and not is_intact(known)  # may read the file: not under a lock
-    with transaction.atomic():
-        asset, _ = project.assets.update_or_create(
-            sha256=original.sha256,
-            defaults=asdict(original) if moved else {},
-            create_defaults=asdict(original),
-        )
-        return workflow_of(project).take(asset, prepared)
+def register_assets(project: Project, originals: Sequence[Original]) -> dict[str, Asset]:
+    """The assets by hash. Known content is one asset, which follows its file if that has moved."""
+    first = {original.sha256: original for original in reversed(originals)}
+    assets = Asset.objects.filter(project=project, sha256__in=first)
+    for asset in assets:
+        original = first.pop(asset.sha256)
+        if not is_intact(asset):
+            Asset.objects.filter(pk=asset.pk).update(**asdict(original))
+    new = (Asset(project=project, **asdict(original)) for original in reversed(first.values()))
+    Asset.objects.bulk_create(new, ignore_conflicts=True)  # another import may be beside this one
+    return {asset.sha256: asset for asset in assets.all()}
 
 
 def is_intact(asset: Asset) -> bool:

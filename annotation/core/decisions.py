@@ -1,5 +1,6 @@
 """The decision log: the one place where an item's label changes."""
 
+import json
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
 
@@ -22,9 +23,12 @@ def decide(decisions: Sequence[Decision]) -> None:
     Decision.objects.bulk_create(taken)
     alike = defaultdict(list)
     for decision in {decision.item_id: decision for decision in taken}.values():
-        alike[decision.state, decision.label_id, decision.source].append(decision.item_id)
-    for (state, label_id, source), ids in alike.items():
-        Item.objects.filter(pk__in=ids).update(state=state, label=label_id, source=source)
+        key = decision.state, decision.label_id, decision.source, json.dumps(decision.boxes)
+        alike[key].append(decision.item_id)
+    for (state, label_id, source, boxes), ids in alike.items():
+        Item.objects.filter(pk__in=ids).update(
+            state=state, label=label_id, source=source, boxes=json.loads(boxes)
+        )
     waiting = Item.objects.filter(unit=OuterRef("pk"), state=State.WAITING)
     Unit.objects.filter(pk__in=units).update(open=Exists(waiting))
 

@@ -1,8 +1,10 @@
 """What REST endpoints build on, those of workflows too."""
 
 import math
+from pathlib import Path
 from typing import Any, ClassVar
 
+from django.http import HttpResponse, HttpResponseBase
 from rest_framework import serializers
 from rest_framework.generics import GenericAPIView
 from rest_framework.permissions import SAFE_METHODS
@@ -38,6 +40,14 @@ class ProjectEndpoint(GenericAPIView[Any]):
         serializer = self.get_serializer(data=self.request.data)
         serializer.is_valid(raise_exception=True)
         return dict(serializer.validated_data)
+
+
+def picture_response(picture: Path | bytes, form: str) -> HttpResponseBase:
+    """For an address that holds the picture's hash, so that a browser may keep it for good."""
+    content = picture.read_bytes() if isinstance(picture, Path) else picture
+    content_type = "image/jpeg" if form == "jpg" else "image/png"
+    headers = {"Cache-Control": "private, max-age=31536000, immutable"}
+    return HttpResponse(content, content_type, headers=headers)
 
 
 class FileEndpoint(ProjectEndpoint):

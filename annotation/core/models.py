@@ -2,6 +2,7 @@
 
 import os
 import uuid
+from collections.abc import Sequence
 from pathlib import Path
 
 from django.conf import settings
@@ -9,6 +10,8 @@ from django.db import models
 from django.utils import timezone
 
 from annotation.accounts.models import User
+
+Box = Sequence[int]  # x, y, width and height, in pixels of the picture as displayed
 
 
 class Role(models.TextChoices):
@@ -23,6 +26,9 @@ class Source(models.TextChoices):
     RULE = "rule"
     MODEL = "model"
     IMPORT = "import"
+
+
+TRUSTED = (Source.PERSON, Source.IMPORT)  # some person stands behind these
 
 
 class State(models.TextChoices):
@@ -56,7 +62,9 @@ class Label(models.Model):
     project = models.ForeignKey(Project, models.CASCADE, related_name="labels")
     number = models.PositiveSmallIntegerField()
     name = models.CharField(max_length=50)
-    description = models.TextField(blank=True)
+    description = models.CharField(max_length=300, blank=True)
+    background = models.BooleanField(default=False, help_text="It means that there is no event.")
+    retired = models.BooleanField(default=False, help_text="No longer offered, nor learned.")
 
     class Meta:
         ordering = ["number"]
@@ -104,15 +112,18 @@ class Unit(models.Model):
 
     project = models.ForeignKey(Project, models.CASCADE, related_name="units")
     open = models.BooleanField(default=False, help_text="It has an item that waits for a label.")
+    priority = models.FloatField(default=0, help_text="Higher goes first.")
 
     class Meta:
         indexes = [
-            models.Index(fields=["project", "id"], condition=models.Q(open=True), name="queue")
+            models.Index(
+                fields=["project", "-priority", "id"], condition=models.Q(open=True), name="queue"
+            )
         ]
 
 
 class Item(models.Model):
-    """What gets one label. Its state, label and source are a cache of its latest decision."""
+    """What gets one label. Its state, label, boxes and source cache its latest decision."""
 
     project = models.ForeignKey(Project, models.CASCADE, related_name="items")
     unit = models.ForeignKey(Unit, models.CASCADE, related_name="items")
@@ -120,6 +131,7 @@ class Item(models.Model):
     group = models.CharField(max_length=100, help_text="Items of one group share a split.")
     state = models.CharField(max_length=10, choices=State, default=State.WAITING)
     label = models.ForeignKey(Label, models.PROTECT, null=True, related_name="items")
+    boxes = models.JSONField(default=list)
     source = models.CharField(max_length=10, choices=Source, blank=True)
 
     class Meta:
@@ -151,8 +163,22 @@ class Decision(models.Model):
     action = models.ForeignKey(Action, models.CASCADE, null=True, related_name="decisions")
     state = models.CharField(max_length=10, choices=State)
     label = models.ForeignKey(Label, models.PROTECT, null=True, related_name="+")
+    boxes = models.JSONField(default=list)
     source = models.CharField(max_length=10, choices=Source, blank=True)
     created = models.DateTimeField(default=timezone.now)
+
+
+class Prediction(models.Model):
+    """The latest proposal for an item. It never changes a decision."""
+
+    item = models.OneToOneField(Item, models.CASCADE, primary_key=True, related_name="prediction")
+    model = models.BigIntegerField(help_text="The id of the model that made it.")
+    label = models.ForeignKey(Label, models.PROTECT, null=True, related_name="+")
+    confidence = models.FloatField(default=0)
+    scores = models.JSONField(default=dict, help_text="By label id.")
+    box = models.JSONField(null=True)
+    heat = models.BinaryField(null=True, help_text="Grad-CAM, as a small grey PNG.")
+    hidden = models.BooleanField(default=False, help_text="The item is to be labelled blind.")
 
 
 class Ticket(models.Model):

@@ -16,7 +16,13 @@ def create_project(slug: str, workflow: str, name: str = "", *, simulated: bool 
     project.full_clean()
     project.save()
     Label.objects.bulk_create(
-        Label(project=project, number=number, name=name, description=description)
+        Label(
+            project=project,
+            number=number,
+            name=name,
+            description=description,
+            background=name == WORKFLOWS[workflow].background,
+        )
         for number, (name, description) in enumerate(WORKFLOWS[workflow].classes.items())
     )
     return project

@@ -14,6 +14,7 @@ from annotation.core.models import Project, Skip, State, Ticket, Unit
 LEASE = timedelta(minutes=30)
 # Leaving a page shortens its leases instead of ending them: it may be a reload.
 GRACE = timedelta(seconds=15)
+ORDER = ("-priority", "pk")
 
 
 @transaction.atomic
@@ -25,10 +26,12 @@ def claim(
     offered = _offered(access, flagged)
     kept = hold(access, _only(offered, keep))
     others = Ticket.objects.exclude(holder=access.user).values("unit")
-    free = offered.exclude(pk__in=others).exclude(pk__in=keep).order_by("pk")
+    free = offered.exclude(pk__in=others).exclude(pk__in=keep)
     # First what this person already holds, so that a reload carries on where it stopped.
     new = _only(free, access.user.tickets.values_list("unit", flat=True))[:count]
-    new += free.exclude(pk__in=new).values_list("pk", flat=True)[: count - len(new)]
+    new += (
+        free.exclude(pk__in=new).order_by(*ORDER).values_list("pk", flat=True)[: count - len(new)]
+    )
     return kept, hold(access, new)
 
 
@@ -55,7 +58,7 @@ def _offered(access: Access, flagged: bool) -> QuerySet[Unit]:
 
 
 def _only(units: QuerySet[Unit], ids: Iterable[int]) -> list[int]:
-    return list(units.filter(pk__in=list(ids)).order_by("pk").values_list("pk", flat=True))
+    return list(units.filter(pk__in=list(ids)).order_by(*ORDER).values_list("pk", flat=True))
 
 
 def hold(access: Access, units: Sequence[int]) -> list[int]:

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from typing import Any
 
 from annotation.core.decisions import standing
-from annotation.core.models import Item, Project, State
+from annotation.core.models import Item, Prediction, Project, State
 from annotation.core.workflow import workflow_of
 
 
@@ -13,6 +13,12 @@ def show_units(project: Project, unit_ids: Sequence[int]) -> list[dict[str, Any]
     items = found.select_related("label").in_bulk()
     views = workflow_of(project).show(project, list(items))
     decided = standing([pk for pk, item in items.items() if item.state != State.WAITING])
+    proposals = {
+        item: {"label": label, "confidence": confidence, "box": box}
+        for item, label, confidence, box in Prediction.objects.filter(
+            item__in=list(items), hidden=False, label__retired=False
+        ).values_list("item", "label__name", "confidence", "box")
+    }
     units: dict[int, list[dict[str, Any]]] = {unit: [] for unit in unit_ids}
     for item in map(items.__getitem__, views):
         action = decided[item.pk].action if item.pk in decided else None
@@ -21,6 +27,8 @@ def show_units(project: Project, unit_ids: Sequence[int]) -> list[dict[str, Any]
                 "id": item.pk,
                 "state": item.state,
                 "label": item.label and item.label.name,
+                "boxes": item.boxes,
+                "proposal": proposals.get(item.pk),
                 "by": action.user.username if action else item.source,
                 "comment": action.comment if action else "",
                 "view": views[item.pk],

@@ -2,30 +2,42 @@
 
 from abc import ABC, abstractmethod
 from argparse import ArgumentParser
-from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import dataclass
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any, ClassVar
 
+from django.core.exceptions import ValidationError
 from django.db.models import QuerySet
 from django.http import HttpRequest
 
-from annotation.core.models import Asset, Item, Project, Role
+from annotation.core.models import Box, Item, Project, Role
 from annotation.jobs.models import Job
 
 
 @dataclass(frozen=True)
-class Intake:
-    """How a workflow took a file: whether it was new, and the job that reads it."""
+class Outcome:
+    """What became of one file of an import."""
 
-    added: bool
-    job: Job
+    file: str
+    outcome: str = ""  # added, duplicate or ignored
+    error: str = ""
+    details: Mapping[str, Any] = field(default_factory=dict)
+    job: Job | None = None  # work on it that is still to do, and may yet refuse it
+
+    def as_row(self) -> dict[str, Any]:
+        result = {"error": self.error} if self.error else {"outcome": self.outcome, **self.details}
+        return {"file": self.file, **result}
 
 
 @dataclass(frozen=True)
-class ExportRow:
-    columns: Mapping[str, Any]
-    picture: str  # a path; text, since an export makes one for every item
+class ItemPicture:
+    """The picture that datasets hold and models see."""
+
+    item_id: int
+    key: str  # names its content
+    path: Path | None  # None if its original is gone
+    suffix: str
 
 
 class Workflow(ABC):
@@ -37,7 +49,9 @@ class Workflow(ABC):
     name: ClassVar[str]
     title: ClassVar[str]
     classes: ClassVar[Mapping[str, str]]  # each name, with the guide's line on it
-    labelled_by: ClassVar[Role]  # besides admins and reviewers
+    background: ClassVar[str]  # the class that means no event
+    fixed_classes: ClassVar[bool] = False  # admins cannot add, rename or retire any
+    labelled_by: ClassVar[Role] = Role.ANNOTATOR  # besides admins and reviewers
     urls: ClassVar[str]  # the module with its own pages and endpoints
     export_columns: ClassVar[Sequence[str]]
 
@@ -47,15 +61,17 @@ class Workflow(ABC):
 
     @abstractmethod
     def prepare_import(self, project: Project, options: Mapping[str, Any]) -> Any:
-        """Check an import's options. The result is handed to `take` with each file."""
+        """Check an import's options. The result is handed to `import_files`."""
 
     @abstractmethod
-    def wants(self, path: Path) -> bool:
-        """Whether a file met in a folder is meant for this workflow."""
-
-    @abstractmethod
-    def take(self, asset: Asset, prepared: Any) -> Intake:
-        """Start work on a file, or take up work that failed. Runs inside a transaction."""
+    def import_files(
+        self,
+        project: Project,
+        paths: Sequence[str],
+        prepared: Any,
+        progress: Callable[[float], None],
+    ) -> Iterator[Outcome]:
+        """Take in files and folders, reporting the share done."""
 
     @abstractmethod
     def start_demo(self, project: Project) -> None:
@@ -67,11 +83,25 @@ class Workflow(ABC):
 
     @abstractmethod
     def show(self, project: Project, item_ids: Sequence[int]) -> dict[int, dict[str, Any]]:
-        """What its review script needs for each item, in the order in which to show them."""
+        """What its review script needs for each item, in the order in which to show them.
+
+        Each has at least `file`, and `thumbnail`, a picture's address.
+        """
 
     @abstractmethod
-    def export(self, items: QuerySet[Item]) -> Iterator[ExportRow]:
-        """A row for each item, in id order."""
+    def export(self, items: QuerySet[Item]) -> Iterator[Sequence[Any]]:
+        """Each item's values for `export_columns`, in id order."""
+
+    @abstractmethod
+    def pictures(self, items: QuerySet[Item]) -> Iterator[ItemPicture]:
+        """Each item's picture, in id order."""
+
+    def check_boxes(self, item_ids: Sequence[int], boxes: Sequence[Box]) -> None:
+        raise ValidationError("Items of this project take no boxes.")
+
+    def acceptable(self, items: QuerySet[Item]) -> QuerySet[Item]:
+        """Those that a model may label without a person."""
+        return items
 
 
 WORKFLOWS: dict[str, Workflow] = {}

@@ -3,6 +3,7 @@
 import csv
 import io
 import json
+import re
 import shutil
 import zipfile
 from collections.abc import Callable, Iterable, Iterator, Sequence
@@ -10,11 +11,14 @@ from pathlib import Path
 from tempfile import TemporaryFile
 from typing import Any, TextIO
 
-from django.utils.text import get_valid_filename
+from annotation.core.assets import OriginalMissing
+from annotation.core.workflow import ItemPicture
+from annotation.jobs.runner import JobError
 
-# Each row's columns, and the path of its picture.
-Rows = Iterable[tuple[dict[str, Any], str]]
+# Each row's columns, and its picture where the format holds one.
+Rows = Iterable[tuple[dict[str, Any], ItemPicture | None]]
 
+UNSAFE = re.compile(r'[\x00-\x1f/\\:*?"<>|.]')  # in a folder's name, on some system
 FORMULA_STARTS = ("=", "+", "-", "@", "\t", "\r")
 
 
@@ -33,13 +37,18 @@ def write_imagefolder(path: Path, columns: Sequence[str], rows: Rows) -> None:
 
     With a folder per split, a split that lacks a class would number the others differently.
     """
-    with zipfile.ZipFile(path, "w") as archive, TemporaryFile(dir=path.parent) as spool:
+    with (
+        zipfile.ZipFile(path, "w", strict_timestamps=False) as archive,
+        TemporaryFile(dir=path.parent) as spool,
+    ):
 
         def pictures() -> Iterator[dict[str, Any]]:
             for row, picture in rows:
-                folder = get_valid_filename(row["label"])
-                name = f"{folder}/{row['split']}-{row['id']}{Path(picture).suffix}"
-                archive.write(picture, name)
+                if picture is None or picture.path is None:
+                    raise JobError(f"{row['file']}: {OriginalMissing()}")
+                folder = UNSAFE.sub("_", row["label"])
+                name = f"{folder}/{row['split']}-{row['id']}{picture.suffix}"
+                archive.write(picture.path, name)
                 yield {"image": name, **row}
 
         table = io.TextIOWrapper(spool, encoding="utf-8", newline="", write_through=True)

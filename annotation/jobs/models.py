@@ -10,11 +10,17 @@ class Job(models.Model):
         RUNNING = "running"
         DONE = "done"
         FAILED = "failed"
+        CANCELLED = "cancelled"
+
+    class Queue(models.TextChoices):
+        CPU = "cpu"
+        GPU = "gpu"  # whatever runs a model, with or without a GPU
 
     UNFINISHED = (State.QUEUED, State.RUNNING)
 
     kind = models.CharField(max_length=200, help_text="The dotted path of the function to call.")
     arguments = models.JSONField(default=dict)
+    queue = models.CharField(max_length=3, choices=Queue, default=Queue.CPU)
     urgent = models.BooleanField(default=False, help_text="Someone is waiting: it goes first.")
     state = models.CharField(max_length=10, choices=State, default=State.QUEUED)
     attempt = models.PositiveIntegerField(default=0)
@@ -27,8 +33,14 @@ class Job(models.Model):
     heartbeat = models.DateTimeField(null=True)
 
     class Meta:
-        indexes = [models.Index(fields=["state", "-urgent", "id"])]
+        indexes = [models.Index(fields=["state", "queue", "-urgent", "id"])]
 
     @property
     def unfinished(self) -> bool:
         return self.state in self.UNFINISHED
+
+    @property
+    def seconds_left(self) -> float | None:
+        if self.state != self.State.RUNNING or self.started is None or self.progress < 0.02:
+            return None
+        return (timezone.now() - self.started).total_seconds() * (1 / self.progress - 1)

@@ -25,7 +25,7 @@ class JobError(Exception):
 
 
 class Superseded(Exception):
-    """This attempt was taken for dead, and the job has been given to another."""
+    """This attempt was cancelled, or taken for dead and its job given to another."""
 
 
 class Run:
@@ -35,8 +35,11 @@ class Run:
         self.job = job
         self.row = Job.objects.filter(pk=job.pk, attempt=job.attempt, state=Job.State.RUNNING)
         self.share_done = 0.0
+        self.current = True
 
     def progress(self, share: float) -> None:
+        if not self.current:
+            raise Superseded
         self.share_done = share
 
     @contextmanager
@@ -54,7 +57,8 @@ class Run:
         def beat() -> None:
             while not stop.wait(BEAT_SECONDS):
                 try:
-                    self.row.update(heartbeat=timezone.now(), progress=self.share_done)
+                    rows = self.row.update(heartbeat=timezone.now(), progress=self.share_done)
+                    self.current = bool(rows)
                 except (OperationalError, InterfaceError):
                     connection.close()  # the next beat connects again
             connection.close()

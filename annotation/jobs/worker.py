@@ -1,5 +1,6 @@
 """The Celery worker, and the sweeper that lives in it."""
 
+import itertools
 import logging
 import os
 import signal
@@ -10,17 +11,19 @@ from celery import Celery, signals
 from django.conf import settings
 from django.db import connection
 
-from annotation.jobs.dispatch import sweep
+from annotation.jobs.dispatch import CHORES, sweep
 from annotation.jobs.runner import run_job
 
 SWEEP_SECONDS = 0.2
+SWEEPS_A_CHORE = 15
 AHEAD_PER_PROCESS = 4  # enough to keep a process busy from one sweep to the next
 
 log = logging.getLogger(__name__)
 
 app = Celery("skysift", broker=settings.REDIS_URL or "memory://localhost/")
 app.conf.update(
-    task_default_queue="cpu",
+    # In kB. A process that has run a model is replaced, so an idle home has no torch in memory.
+    worker_max_memory_per_child=300_000,
     task_ignore_result=True,
     broker_connection_max_retries=None,
     broker_transport_options={"socket_connect_timeout": 2, "max_retries": 0}
@@ -35,8 +38,8 @@ app.conf.update(
 run = app.task(name="skysift.run")(run_job)
 
 
-def work(queue: str, processes: int, parent: int | None) -> None:
-    """Serve a queue until told to stop, or until the process `parent` is gone."""
+def work(queues: list[str], processes: int, parent: int | None) -> None:
+    """Serve queues until told to stop, or until the process `parent` is gone."""
     sweeping = threading.Lock()
     # A child forked in mid-sweep would inherit an open connection, which SQLite forbids.
     os.register_at_fork(
@@ -44,22 +47,25 @@ def work(queue: str, processes: int, parent: int | None) -> None:
     )
 
     def sweeper() -> None:
-        while parent in (None, os.getppid()):
+        for turn in itertools.count():
+            if parent not in (None, os.getppid()):
+                os.killpg(0, signal.SIGKILL)
             with sweeping:
                 try:
-                    sweep(processes * AHEAD_PER_PROCESS)
+                    sweep(queues, processes * AHEAD_PER_PROCESS)
+                    for chore in CHORES if turn % SWEEPS_A_CHORE == 0 else ():
+                        chore()
                 except Exception:
                     log.exception("the sweep failed")
                 connection.close()
             time.sleep(SWEEP_SECONDS)
-        os.killpg(0, signal.SIGKILL)
 
     signals.worker_ready.connect(
         lambda **_: threading.Thread(target=sweeper, daemon=True).start(), weak=False
     )
     connection.close()
     app.Worker(
-        queues=[queue],
+        queues=queues,
         concurrency=processes,
         pool="prefork",
         quiet=True,

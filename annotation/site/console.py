@@ -3,6 +3,7 @@
 import argparse
 import json
 import sys
+import time
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from typing import Any
@@ -82,4 +83,13 @@ def progress(description: str, total: int) -> Iterator[Callable[[float], None]]:
     ) as bar:
         task = bar.add_task(description, total=total)
         bar.refresh()
-        yield lambda done: bar.update(task, completed=done, refresh=True)
+        drawn = 0.0
+
+        def advance(done: float) -> None:
+            nonlocal drawn
+            bar.update(task, completed=done)
+            if time.monotonic() - drawn > 0.1:  # drawing costs more than reading a small file
+                bar.refresh()
+                drawn = time.monotonic()
+
+        yield advance

@@ -32,7 +32,9 @@ INSTALLED_APPS = [
     "annotation.jobs",
     "annotation.core",
     "annotation.datasets",
+    "annotation.learning",
     "annotation.workflows.lightning",
+    "annotation.workflows.tle",
 ]
 MIDDLEWARE = [
     "django.middleware.security.SecurityMiddleware",

@@ -2,10 +2,11 @@
 
 from django.contrib.auth.decorators import login_not_required
 from django.db import DatabaseError
-from django.http import HttpRequest, HttpResponse
+from django.http import Http404, HttpRequest, HttpResponse
 from django.shortcuts import render
 
 from annotation.core.access import Access, project_page, projects_of, render_page
+from annotation.core.labels import with_examples
 from annotation.core.models import Project
 from annotation.core.projects import status
 from annotation.core.workflow import WORKFLOWS, workflow_of
@@ -44,10 +45,15 @@ def overview(request: HttpRequest, access: Access) -> HttpResponse:
 
 @project_page("label")
 def review(request: HttpRequest, access: Access) -> HttpResponse:
-    project = access.project
-    return render_page(
-        request, access, f"{project.workflow}/review.html", labels=project.labels.all()
-    )
+    offered = [pair for pair in with_examples(access.project) if not pair[0].retired]
+    return render_page(request, access, f"{access.project.workflow}/review.html", labels=offered)
+
+
+@project_page("manage")
+def classes(request: HttpRequest, access: Access) -> HttpResponse:
+    if workflow_of(access.project).fixed_classes:
+        raise Http404
+    return render_page(request, access, "edit_classes.html", labels=with_examples(access.project))
 
 
 @project_page("manage")

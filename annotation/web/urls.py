@@ -1,7 +1,7 @@
 from allauth.account import views as account
 from django.urls import path
 
-from annotation.web import pages
+from annotation.web import models_pages, pages
 from annotation.web.first_admin import first_admin
 
 urlpatterns = [
@@ -14,5 +14,8 @@ urlpatterns = [
     path("accounts/password/", account.password_change, name="account_change_password"),
     path("projects/<slug:slug>/", pages.overview, name="project"),
     path("projects/<slug:slug>/review/", pages.review, name="review"),
+    path("projects/<slug:slug>/classes/", pages.classes, name="classes"),
+    path("projects/<slug:slug>/models/", models_pages.models, name="models"),
+    path("projects/<slug:slug>/models/<int:pk>/", models_pages.model, name="model"),
     path("projects/<slug:slug>/exports/", pages.exports, name="exports"),
 ]

@@ -26,17 +26,19 @@ document.addEventListener("input", ({ target }) => {
 });
 
 // data-send="METHOD path" posts the fields as JSON. data-then is where to go afterwards, with
-// {name} taken from the answer; without it, the page refreshes in place.
+// {name} taken from the answer; without it, the page refreshes in place and shows data-says.
 document.addEventListener("submit", async (event) => {
   const form = event.target;
   if (!form.dataset.send) return;
   event.preventDefault();
-  const fields = $$("[name]", form).map(({ name, type, value }) => [
-    name,
-    type === "number" && value === "" ? null : value,
-  ]);
+  const fields = $$("[name]:not([type=radio]:not(:checked))", form).map(({ name, type, value, checked }) => {
+    if (type === "checkbox") return [name, checked];
+    return [name, type === "number" && value === "" ? null : value];
+  });
+  $(".error", form)?.replaceChildren();
   try {
     const answer = await api(...form.dataset.send.split(" "), Object.fromEntries(fields));
+    if (form.dataset.says) notify(form.dataset.says);
     if (form.dataset.then === undefined) refreshSoon();
     else location.assign(form.dataset.then.replace(/{(\w+)}/g, (_, name) => answer[name]));
   } catch (error) {

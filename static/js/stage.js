@@ -3,10 +3,12 @@ import Panzoom from "../vendor/panzoom/panzoom.es.js";
 import { $, html, setPressed, svg, wire } from "./dom.js";
 
 const STEP = 1.6;
+const HEAT_PIXELS = 320;
 
 export class Stage {
   #element = $(".picture");
   #overlay = svg("svg", { "aria-hidden": "true" });
+  #heat = html("canvas", { hidden: "" });
   #panzoom = Panzoom(this.#element, { minScale: 1, maxScale: 32, contain: "outside", cursor: "grab" });
   #stretched = false;
   #reference = null;
@@ -47,18 +49,39 @@ export class Stage {
     this.#zoomed = false;
   }
 
-  /** Set the picture's size in original pixels, and the box to mark, as [x, y, width, height]. */
-  mark(width, height, box) {
+  /** Set the picture's size in original pixels, and the boxes to mark, as [x, y, width, height]. */
+  mark(width, height, boxes, kind = "found") {
     this.#size = [width, height];
     this.#overlay.setAttribute("viewBox", `0 0 ${width} ${height}`);
-    const [x, y, w, h] = box ?? [0, 0, width, height];
+    const [x, y, w, h] = boxes[0] ?? [0, 0, width, height];
     this.#focus = [x + w / 2, y + h / 2];
-    this.#overlay.replaceChildren(...(box ? [svg("rect", { x, y, width: w, height: h })] : []));
+    this.#overlay.replaceChildren(...boxes.map(([x, y, width, height]) => svg("rect", { class: kind, x, y, width, height })));
+  }
+
+  /** The pixel under a pointer, or the nearest one that is in the picture. */
+  pixelAt({ clientX, clientY }) {
+    const { x, y } = new DOMPoint(clientX, clientY).matrixTransform(this.#overlay.getScreenCTM().inverse());
+    return [x, y].map((at, axis) => Math.round(Math.max(0, Math.min(this.#size[axis], at))));
+  }
+
+  /** Lay a small map over the whole picture, or with null take it away. */
+  overlay(image) {
+    this.#heat.hidden = !image;
+    if (!image) return;
+    const [width, height] = this.#size.map((side) => Math.round((side * HEAT_PIXELS) / Math.max(...this.#size)));
+    const context = Object.assign(this.#heat, { width, height }).getContext("2d");
+    context.drawImage(image, 0, 0, width, height);
+    const pixels = context.getImageData(0, 0, width, height);
+    for (let at = 0; at < pixels.data.length; at += 4) {
+      const level = pixels.data[at];
+      pixels.data.set([255, (level * level) / 320, 255 - level, 0.55 * level], at); // violet to amber
+    }
+    context.putImageData(pixels, 0, 0);
   }
 
   show(image) {
     this.#element.classList.remove("stale");
-    this.#element.replaceChildren(image, this.#overlay);
+    this.#element.replaceChildren(image, this.#heat, this.#overlay);
   }
 
   /** What is on show is no longer what was asked for. */

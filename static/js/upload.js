@@ -1,20 +1,19 @@
 // Drag and drop, one file at a time, with progress.
 import { address, ApiError, csrfToken } from "./api.js";
-import { $, count, html, notify } from "./dom.js";
-import { refresh } from "./live.js";
+import { $, $$, count, html, notify } from "./dom.js";
 
 const panel = $("#upload");
-const chooser = $("input[type=file]", panel);
 const waiting = [];
 let batch = null;
+let sender;
 
-function send({ file, fields }, onProgress) {
+/** Post a form that holds a file. */
+export function postFile(path, fields, onProgress) {
   return new Promise((resolve, reject) => {
     const form = new FormData();
-    for (const [name, value] of fields) form.append(name, value);
-    form.append("file", file);
+    for (const [name, value] of Object.entries(fields)) form.append(name, value);
     const request = new XMLHttpRequest(); // fetch does not report an upload's progress
-    request.open("POST", address(panel.dataset.to));
+    request.open("POST", address(path));
     request.setRequestHeader("X-CSRFToken", csrfToken());
     request.responseType = "json";
     request.upload.onprogress = ({ loaded, total }) => onProgress(loaded / total);
@@ -41,67 +40,81 @@ function remark(name, text, kind = "") {
 
 async function add(files) {
   if (!files.length) return;
-  const fields = [...panel.querySelectorAll("[name]")].map(({ name, value }) => [name, value]);
+  const options = Object.fromEntries(
+    $$("[name]", panel).map(({ name, type, value, checked }) => [name, type === "checkbox" ? checked : value]),
+  );
   const running = batch !== null;
-  batch ??= { files: 0, bytes: 0, sent: 0, added: 0, began: performance.now() };
-  for (const file of files) {
-    waiting.push({ file, fields });
+  batch ??= { files: 0, bytes: 0, sent: 0, taken: 0, began: performance.now() };
+  for (const found of files) {
+    waiting.push({ ...found, options });
     batch.files += 1;
-    batch.bytes += file.size;
+    batch.bytes += found.file.size;
   }
   if (running) return;
   $("#uploading").hidden = false;
   $(".remarks", panel).replaceChildren();
   for (let next; (next = waiting.shift()); batch.sent += next.file.size) {
-    const { name, size } = next.file;
     try {
-      const { outcome } = await send(next, (share) => showProgress(batch.sent + share * size));
-      if (outcome === "added") batch.added += 1;
-      else remark(name, "already in this project.");
-      refresh();
+      const aside = await sender.send(next, (share) => showProgress(batch.sent + share * next.file.size));
+      if (aside) remark(next.path, aside);
+      else batch.taken += 1;
     } catch (error) {
-      remark(name, error.message, "error");
+      remark(next.path, error.message, "error");
     }
   }
-  $("progress", panel).value = 1;
-  $("[role=status]", panel).textContent = `Added ${batch.added} of ${count(batch.files, "file")}.`;
+  const done = batch;
   batch = null;
+  $("progress", panel).value = 1;
+  $("[role=status]", panel).textContent = `${sender.verb} ${done.taken} of ${count(done.files, "file")}.`;
+  await sender.finish?.(options).catch((error) => remark("The upload", error.message, "error"));
 }
 
 async function filesUnder(entry) {
   if (entry.name.startsWith(".")) return [];
   try {
-    if (entry.isFile) return [await new Promise((...settle) => entry.file(...settle))];
+    if (entry.isFile) return [{ file: await new Promise((...settle) => entry.file(...settle)), path: entry.fullPath.slice(1) }];
     const reader = entry.createReader();
     const files = [];
     for (let some; (some = await new Promise((...settle) => reader.readEntries(...settle))).length; ) {
       for (const child of some) files.push(...(await filesUnder(child)));
     }
-    return files.sort((a, b) => a.name.localeCompare(b.name));
+    return files.sort((a, b) => a.path.localeCompare(b.path));
   } catch {
     notify(`${entry.name} could not be read.`, "error");
     return [];
   }
 }
 
-$("#choose").addEventListener("click", () => chooser.click());
-chooser.addEventListener("change", () => {
-  add([...chooser.files]);
-  chooser.value = "";
-});
-document.addEventListener("dragover", (event) => {
-  event.preventDefault();
-  document.body.classList.add("dropping");
-});
-document.addEventListener("dragleave", () => document.body.classList.remove("dropping"));
-document.addEventListener("drop", async (event) => {
-  event.preventDefault();
-  document.body.classList.remove("dropping");
-  const dropped = [...event.dataTransfer.items].filter((item) => item.kind === "file");
-  const found = dropped.map((item) => {
-    const entry = item.webkitGetAsEntry();
-    return entry?.isDirectory ? filesUnder(entry) : [item.getAsFile()];
+const named = (file) => ({ file, path: file.name });
+
+/**
+ * Take files that are dropped or chosen. A workflow's sender has:
+ *   send({file, path, options}, onProgress)  may resolve to a remark, if the file was not needed
+ *   finish(options)                          optional: after the last file
+ *   verb                                     for the summary
+ */
+export function acceptFiles(workflowSender) {
+  sender = workflowSender;
+  const chooser = $("input[type=file]", panel);
+  $("#choose").addEventListener("click", () => chooser.click());
+  chooser.addEventListener("change", () => {
+    add([...chooser.files].map(named));
+    chooser.value = "";
   });
-  add((await Promise.all(found)).flat());
-});
-addEventListener("beforeunload", (event) => batch && event.preventDefault());
+  document.addEventListener("dragover", (event) => {
+    event.preventDefault();
+    document.body.classList.add("dropping");
+  });
+  document.addEventListener("dragleave", () => document.body.classList.remove("dropping"));
+  document.addEventListener("drop", async (event) => {
+    event.preventDefault();
+    document.body.classList.remove("dropping");
+    const dropped = [...event.dataTransfer.items].filter((item) => item.kind === "file");
+    const found = dropped.map((item) => {
+      const entry = item.webkitGetAsEntry();
+      return entry?.isDirectory ? filesUnder(entry) : [named(item.getAsFile())];
+    });
+    add((await Promise.all(found)).flat());
+  });
+  addEventListener("beforeunload", (event) => batch && event.preventDefault());
+}

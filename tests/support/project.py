@@ -5,7 +5,6 @@ import uuid
 from rest_framework.test import APIClient
 
 from annotation.accounts.models import User
-from annotation.core.assets import add_file, examine
 from annotation.core.workflow import workflow_of
 from annotation.jobs.models import Job
 from annotation.jobs.runner import run_job
@@ -16,11 +15,12 @@ def run_jobs():
         run_job(job.pk)
 
 
-def add(project, path, **options):
-    prepared = workflow_of(project).prepare_import(project, options)
-    intake = add_file(project, examine(path), prepared)
+def add(project, *paths, **options):
+    workflow = workflow_of(project)
+    prepared = workflow.prepare_import(project, options)
+    outcomes = list(workflow.import_files(project, list(map(str, paths)), prepared, lambda _: None))
     run_jobs()
-    return intake
+    return outcomes
 
 
 class Member:

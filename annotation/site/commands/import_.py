@@ -3,18 +3,15 @@
 from argparse import ArgumentParser, Namespace
 from collections import defaultdict
 from collections.abc import Iterator
-from concurrent.futures import ThreadPoolExecutor
-from pathlib import Path
+from dataclasses import replace
 from typing import TYPE_CHECKING, Any
 
+from annotation.jobs.cores import cores
 from annotation.site.console import Row, UsageError, add_json_option, positive, progress, report
-from annotation.site.cores import cores
 from annotation.site.home import open_home
 from annotation.site.lookups import as_usage_errors
-from labeling.media.folders import Found, find_files
 
 if TYPE_CHECKING:
-    from annotation.core.assets import Original
     from annotation.core.models import Project
 
 
@@ -50,49 +47,25 @@ def run(args: Namespace) -> int:
         _import(project, prepared, args),
         as_json=args.json,
         columns=["File", "Outcome", "Note"],
-        cells=lambda row: [row["file"], row.get("outcome", "refused"), row.get("error", "")],
+        cells=lambda row: [
+            row["file"],
+            row.get("outcome", "refused"),
+            row.get("error") or row.get("warning", ""),
+        ],
     )
 
 
 def _import(project: "Project", prepared: Any, args: Namespace) -> Iterator[Row]:
-    from annotation.core.assets import add_file
+    from annotation.core.workflow import workflow_of
     from annotation.jobs.waiting import finish
 
-    processes, waiting = args.jobs or cores(), defaultdict(list)
-    files = list(find_files(args.paths))
-    # Hashing releases the interpreter, so threads are enough to use every core.
-    threads = ThreadPoolExecutor(processes)
-    try:
-        with progress("Reading", len(files)) as advance:
-            examined = threads.map(lambda found: _examine(project, found), files)
-            for done, (found, original) in enumerate(zip(files, examined, strict=True), 1):
-                advance(done)
-                if isinstance(original, dict):
-                    yield {"file": found.path, **original}
-                    continue
-                intake = add_file(project, original, prepared)
-                row = {"file": found.path, "outcome": "added" if intake.added else "duplicate"}
-                if args.no_wait or not intake.job.unfinished:
-                    yield row
-                else:
-                    waiting[intake.job.pk].append(row)
-    finally:
-        threads.shutdown(cancel_futures=True)
+    waiting = defaultdict(list)
+    with progress("Reading", 1) as advance:
+        for outcome in workflow_of(project).import_files(project, args.paths, prepared, advance):
+            if outcome.job and not args.no_wait:
+                waiting[outcome.job.pk].append(outcome)
+            else:
+                yield outcome.as_row()
     with progress("Working", len(waiting)) as advance:
-        for job in finish(waiting, processes, advance):
-            for row in waiting[job.pk]:
-                yield {"file": row["file"], "error": job.error} if job.error else row
-
-
-def _examine(project: "Project", found: Found) -> "Original | dict[str, str]":
-    from annotation.core.assets import examine
-    from annotation.core.workflow import workflow_of
-
-    if found.error:
-        return {"error": found.error}
-    try:
-        if found.named or workflow_of(project).wants(Path(found.path)):
-            return examine(Path(found.path))
-    except OSError as error:
-        return {"error": f"cannot read the file: {error.strerror}"}
-    return {"outcome": "ignored"}
+        for job in finish(waiting, args.jobs or cores(), advance):
+            yield from (replace(outcome, error=job.error).as_row() for outcome in waiting[job.pk])

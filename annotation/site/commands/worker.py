@@ -3,13 +3,15 @@
 import os
 from argparse import SUPPRESS, ArgumentParser, Namespace
 
+from annotation.jobs.cores import cores
 from annotation.site.console import positive
-from annotation.site.cores import cores
 from annotation.site.home import open_home
+
+QUEUES = ["cpu", "gpu"]
 
 
 def add_arguments(parser: ArgumentParser) -> None:
-    parser.add_argument("--queue", choices=["cpu"], default="cpu")
+    parser.add_argument("--queue", choices=QUEUES, help="gpu runs models (default: both)")
     parser.add_argument("--jobs", type=positive, metavar="N", help="at once (default: one a core)")
     parser.add_argument("--parent", type=int, help=SUPPRESS)
 
@@ -20,5 +22,7 @@ def run(args: Namespace) -> int:
     open_home()
     from annotation.jobs.worker import work
 
-    work(args.queue, args.jobs or cores(), args.parent)
+    # One more than the cores, so that screening keeps them all while a model trains.
+    processes = {"cpu": cores(), "gpu": 2, None: cores() + 1}[args.queue]
+    work([args.queue] if args.queue else QUEUES, args.jobs or processes, args.parent)
     return 0

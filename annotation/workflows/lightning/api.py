@@ -7,7 +7,7 @@ from dataclasses import asdict
 from typing import Any
 
 from django.core.exceptions import ValidationError
-from django.http import FileResponse, HttpResponse, HttpResponseBase
+from django.http import HttpResponseBase
 from django.shortcuts import get_object_or_404
 from drf_spectacular.utils import extend_schema
 from rest_framework import generics
@@ -19,15 +19,13 @@ from rest_framework.serializers import BaseSerializer
 from rest_framework_dataclasses.serializers import DataclassSerializer
 
 from annotation.core.actions import Press
-from annotation.core.assets import OriginalMissing, add_file, keep_upload
-from annotation.core.endpoints import FileEndpoint, ProjectEndpoint
+from annotation.core.assets import OriginalMissing
+from annotation.core.endpoints import FileEndpoint, ProjectEndpoint, picture_response
 from annotation.core.models import Action, State
 from annotation.workflows.lightning import cameras, serializers, videos
 from annotation.workflows.lightning.funnel import Funnel, funnel
 from annotation.workflows.lightning.models import Camera, Sample, Video
 from annotation.workflows.lightning.tuning import Tuning, tuning_of
-
-FOR_GOOD = "private, max-age=31536000, immutable"
 
 
 class VideoEndpoint(ProjectEndpoint):
@@ -60,11 +58,9 @@ class Upload(VideoEndpoint):
         """Add one video. It is screened in the background."""
         form = self.validated()
         camera = cameras.camera_named(self.project, form.get("camera") or Camera.DEFAULT, {})
-        original = keep_upload(self.project, form["file"])
-        added = add_file(self.project, original, camera).added
-        video = self.get_queryset().get(asset__sha256=original.sha256)
-        result = {"outcome": "added" if added else "duplicate", "video": video}
-        return Response(serializers.UploadedSerializer(result).data, 201 if added else 200)
+        video, outcome = videos.add_video(camera, videos.keep_upload(form["file"]))
+        result = serializers.UploadedSerializer({"outcome": outcome, "video": video})
+        return Response(result.data, 201 if outcome == "added" else 200)
 
 
 class Retry(VideoEndpoint):
@@ -126,18 +122,14 @@ class Picture(VideoEndpoint, FileEndpoint):
         video = get_object_or_404(
             videos, asset__project=self.project, asset__sha256=sha256, frames__gt=int(frame)
         )
-        headers = {"Cache-Control": FOR_GOOD}
-        content_type = "image/jpeg" if form == "jpg" else "image/png"
         path = video.asset.derived / f"{kind}-{int(frame)}.{form}"
         if path.exists():
-            return FileResponse(path.open("rb"), content_type=content_type, headers=headers)
+            return picture_response(path, form)
         from annotation.workflows.lightning.pictures import render
         from labeling.media.video import VideoError
 
         try:
-            return HttpResponse(
-                render(video, kind, int(frame), form), content_type, headers=headers
-            )
+            return picture_response(render(video, kind, int(frame), form), form)
         except (VideoError, OriginalMissing) as error:
             raise NotFound(f"Cannot read that frame: {error}.") from error
 

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from django.db.models import Count, Min, Sum
 from django.utils import timezone
 
-from annotation.core.models import Project, Source, State
+from annotation.core.models import Project, State
 from annotation.jobs.models import Job
 from annotation.workflows.lightning.classes import LIGHTNING
 from annotation.workflows.lightning.misses import MissRate, miss_rate
@@ -46,10 +46,8 @@ def funnel(project: Project) -> Funnel:
         verdicts[verdict], pulses = count, pulses + found
     review = verdicts[Video.Verdict.REVIEW]
     by_rule = verdicts[Video.Verdict.STATIC] + verdicts[Video.Verdict.QUIET]
-    personal = Sample.objects.filter(
-        item__project=project, item__source=Source.PERSON, item__label__isnull=False
-    )
-    lit = personal.filter(item__label__name__in=LIGHTNING).values("video")
+    labelled = Sample.objects.filter(item__project=project, item__state=State.LABELLED)
+    lit = labelled.filter(item__label__name__in=LIGHTNING).values("video")
     undecided = project.items.filter(state__in=[State.WAITING, State.FLAGGED]).values("asset")
     # Until its pulses are labelled, nobody knows whether a video is free of lightning.
     needless = project.videos.filter(verdict=Video.Verdict.REVIEW).exclude(pk__in=lit)
@@ -63,7 +61,7 @@ def funnel(project: Project) -> Funnel:
         quiet=verdicts[Video.Verdict.QUIET],
         review=review,
         pulses=pulses,
-        pulses_labelled=personal.filter(kind=Sample.Kind.PULSE).count(),
+        pulses_labelled=labelled.filter(kind=Sample.Kind.PULSE).count(),
         pulses_per_review_video=pulses / review if review else None,
         share_by_rule=unlit_by_rule / unlit if unlit else None,
         missed=miss_rate(project),

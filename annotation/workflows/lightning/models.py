@@ -73,6 +73,7 @@ class Video(models.Model):
     camera = models.ForeignKey(Camera, models.PROTECT, related_name="videos")
     job = models.OneToOneField(Job, models.PROTECT, related_name="video")
     named_start = models.DateTimeField(null=True, help_text="From the file's name.")
+    imported_labels = models.JSONField(default=dict, help_text="Label ids by frame number.")
 
     # The rest is empty until the video has been screened.
     tagged_start = models.DateTimeField(null=True, help_text="From the file's metadata.")
@@ -116,6 +117,7 @@ class Sample(models.Model):
         BACKGROUND = "background"  # drawn far from any pulse, and labelled None by rule
         AUDIT = "audit"  # passed over by screening, and drawn at random for a person to check
         ADDED = "added"  # a flash that a person found
+        IMPORTED = "imported"  # a frame that a labels table named
 
     item = models.OneToOneField(Item, models.CASCADE, primary_key=True, related_name="sample")
     video = models.ForeignKey(Video, models.CASCADE, related_name="samples")

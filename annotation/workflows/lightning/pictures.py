@@ -14,20 +14,12 @@ from annotation.core.files import writing
 from annotation.workflows.lightning.models import Video
 from labeling.lightning.measures import Measures
 from labeling.lightning.samples import tsc
+from labeling.media.encoding import encode
 from labeling.media.frames import read_frames
 
 Picture = NDArray[np.uint8]
 
-SCREEN_PIXELS = 1920  # the longer side of a .jpg; a .png has every pixel
 BLOCK = 6  # frames encoded together when a person steps through a video
-ENCODING = {
-    "png": [],
-    # In a TSC picture a thin channel is all colour, which chroma subsampling would smear.
-    "jpg": [
-        *(cv2.IMWRITE_JPEG_QUALITY, 90),
-        *(cv2.IMWRITE_JPEG_SAMPLING_FACTOR, cv2.IMWRITE_JPEG_SAMPLING_FACTOR_444),
-    ],
-}
 
 
 def cut(video: Video, measures: Measures, shown: set[int], unshown: set[int]) -> Iterator[int]:
@@ -52,9 +44,7 @@ def render(video: Video, kind: str, frame: int, form: str) -> bytes:
     """A picture that is not on disk."""
     kept = video.asset.derived / f"{kind}-{frame}.png"
     if kept.exists():
-        return _encode(
-            np.asarray(cv2.imdecode(np.fromfile(kept, np.uint8), cv2.IMREAD_COLOR)), form
-        )
+        return encode(np.asarray(cv2.imdecode(np.fromfile(kept, np.uint8), cv2.IMREAD_COLOR)), form)
     if form == "png":
         return _decode(video, kind, range(frame, frame + 1), form)[frame]
     start = frame - frame % BLOCK
@@ -69,7 +59,7 @@ def _decode_cached(sha256: str, video: Video, kind: str, frames: range) -> dict[
 
 def _decode(video: Video, kind: str, frames: range, form: str) -> dict[int, bytes]:
     return {
-        frame: _encode(_composite(frame, three) if kind == "tsc" else three[frame], form)
+        frame: encode(_composite(frame, three) if kind == "tsc" else three[frame], form)
         for frame, three in _threes(video, Measures.load(video.measures_path), frames)
     }
 
@@ -100,12 +90,4 @@ def _composite(frame: int, three: dict[int, Picture]) -> Picture:
 
 def _keep(path: Path, picture: Picture) -> None:
     with writing(path) as draft:
-        draft.write_bytes(_encode(picture, path.suffix[1:]))
-
-
-def _encode(picture: Picture, form: str) -> bytes:
-    scale = SCREEN_PIXELS / max(picture.shape)
-    if form == "jpg" and scale < 1:
-        size = [max(1, round(side * scale)) for side in picture.shape[1::-1]]
-        picture = np.asarray(cv2.resize(picture, size, interpolation=cv2.INTER_AREA))
-    return cv2.imencode(f".{form}", picture, ENCODING[form])[1].tobytes()
+        draft.write_bytes(encode(picture, path.suffix[1:]))

@@ -8,7 +8,7 @@ from django.db import transaction
 from annotation.core.access import Access
 from annotation.core.actions import Press, perform
 from annotation.core.decisions import decide, lock_units
-from annotation.core.models import Decision, Item, Source, State, Unit
+from annotation.core.models import TRUSTED, Decision, Item, Source, State, Unit
 from annotation.workflows.lightning import audit, pictures, traces
 from annotation.workflows.lightning.classes import NOTHING
 from annotation.workflows.lightning.models import Sample, Video
@@ -43,7 +43,7 @@ def reconcile(video: Video, units: list[list[Sample]]) -> None:
     """Add what is planned and withdraw what no longer is. A person's decision always stays."""
     lock_units(video.asset.items.all())
     existing = {sample.frame: sample for sample in video.samples.select_related("item")}
-    personal = [sample for sample in existing.values() if sample.item.source == Source.PERSON]
+    personal = [sample for sample in existing.values() if sample.item.source in TRUSTED]
     nothing = video.project.labels.get(name=NOTHING)
     decisions = []
     for samples in units:
@@ -53,7 +53,7 @@ def reconcile(video: Video, units: list[list[Sample]]) -> None:
             if _covered(sample, personal):
                 continue
             old = existing.pop(sample.frame, None)
-            if old and old.item.source == Source.PERSON:
+            if old and old.item.source in TRUSTED:
                 _update_personal(old, sample)
                 continue
             unit = unit or Unit.objects.create(project=video.project)
@@ -64,11 +64,43 @@ def reconcile(video: Video, units: list[list[Sample]]) -> None:
                 decision = Decision(
                     item=item, state=State.LABELLED, label=nothing, source=Source.RULE
                 )
-            if old is None or item.state != decision.state:
+            if (
+                old is None
+                or item.state == State.WITHDRAWN
+                or _is_background(old) != _is_background(sample)
+            ):
                 decisions.append(decision)
     dropped = existing.values()
     Sample.objects.filter(pk__in=[sample.pk for sample in dropped]).update(chance=None)
-    decide(decisions + _withdrawals([s for s in dropped if s.kind != Kind.ADDED]))
+    decide(
+        decisions
+        + _withdrawals(
+            [s for s in dropped if s.kind != Kind.ADDED and s.item.source not in TRUSTED]
+        )
+    )
+
+
+def apply_imported(video: Video, measures: Measures, units: list[list[Sample]]) -> None:
+    """Give the frames that a labels table named their samples and labels."""
+    planned = {s.frame: s for unit in units for s in unit if s.kind == Kind.PULSE}
+    existing = {sample.frame: sample for sample in video.samples.select_related("item")}
+    decisions = []
+    for number, label in video.imported_labels.items():
+        if (sample := existing.get(frame := int(number))) is None:
+            sample = planned.get(frame) or _at(video, measures, frame, Kind.IMPORTED)
+            sample.item = _new_item(video, Unit.objects.create(project=video.project))
+            sample.save()
+        if (sample.item.source, sample.item.label_id) != (Source.IMPORT, label):
+            decisions.append(
+                Decision(
+                    item=sample.item, state=State.LABELLED, label_id=label, source=Source.IMPORT
+                )
+            )
+    decide(decisions)
+
+
+def _is_background(sample: Sample) -> bool:
+    return sample.kind == Kind.BACKGROUND
 
 
 def _covered(sample: Sample, personal: list[Sample]) -> bool:

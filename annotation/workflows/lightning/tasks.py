@@ -6,11 +6,12 @@ from tempfile import TemporaryDirectory
 
 from django.conf import settings
 
-from annotation.core.assets import OriginalMissing, add_file, keep, original_path
+from annotation.core.assets import OriginalMissing, keep, original_path
 from annotation.core.files import writing
 from annotation.jobs.runner import JobError, Run
 from annotation.workflows.lightning import pictures, samples
 from annotation.workflows.lightning.models import Camera, Sample, Video
+from annotation.workflows.lightning.videos import add_video
 from labeling.lightning.measures import Measures
 from labeling.lightning.screening import judge, measure
 from labeling.media.video import VideoError
@@ -28,6 +29,11 @@ def screen_video(run: Run, remeasure: bool = False) -> None:
         video.audit_percent = video.camera.audit_percent
         units = samples.plan(video, measures, screening.pulses)
         frames = {sample.frame: sample.kind for unit in units for sample in unit}
+        frames |= {int(frame): Sample.Kind.IMPORTED for frame in video.imported_labels}
+        if max(frames, default=0) >= measures.frames:
+            raise JobError(
+                f"frame {max(frames)} is labelled, but the last is {measures.frames - 1}"
+            )
         unshown = {frame for frame, kind in frames.items() if kind == Sample.Kind.BACKGROUND}
         for done, _ in enumerate(pictures.cut(video, measures, frames.keys() - unshown, unshown)):
             run.progress(MEASURING_SHARE + (1 - MEASURING_SHARE) * done / len(frames))
@@ -50,6 +56,7 @@ def screen_video(run: Run, remeasure: bool = False) -> None:
             fq2=measures.fq2,
             candidates=[[c.first, c.last, c.score] for c in measures.candidates],
         ):
+            samples.apply_imported(video, measures, units)
             samples.reconcile(video, units)
 
 
@@ -75,4 +82,4 @@ def simulate_demo(run: Run, camera: int) -> None:
     target = Camera.objects.get(pk=camera)
     with TemporaryDirectory(dir=settings.FILE_UPLOAD_TEMP_DIR) as folder:
         for path in write_demo(Path(folder), run.progress):
-            add_file(target.project, replace(keep(path), simulated=True), target)
+            add_video(target, replace(keep(path, path.name), simulated=True))

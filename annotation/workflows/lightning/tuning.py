@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 
 from django.db.models import Q
 
-from annotation.core.models import Source
+from annotation.core.models import TRUSTED
 from annotation.workflows.lightning.classes import LIGHTNING
 from annotation.workflows.lightning.models import Camera, Sample, Video
 from labeling.lightning.settings import DEFAULT_THRESHOLDS, Thresholds
@@ -65,7 +65,7 @@ def scores_of(video: Video) -> Scores:
 def tuning_of(camera: Camera) -> Tuning:
     screened = camera.videos.filter(method=camera.method)
     personal = Sample.objects.filter(
-        video__in=screened, item__source=Source.PERSON, item__label__isnull=False
+        video__in=screened, item__source__in=TRUSTED, item__label__isnull=False
     )
     videos = screened.filter(
         Q(pk__in=screened.order_by("-pk").values("pk")[:LATEST_VIDEOS])

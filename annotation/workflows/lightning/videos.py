@@ -1,32 +1,91 @@
 """Taking videos in, and asking for their screening. Nothing here decodes."""
 
+from collections.abc import Callable, Iterator, Sequence
+from pathlib import Path
+from tempfile import TemporaryDirectory
+
+from django.conf import settings
+from django.core.exceptions import ValidationError
+from django.core.files.uploadedfile import TemporaryUploadedFile
 from django.db import transaction
 
+from annotation.core.assets import Original, examine, keep, register_assets
 from annotation.core.models import Asset
-from annotation.core.workflow import Intake
+from annotation.core.reading import read_each
+from annotation.core.workflow import Outcome
 from annotation.jobs.dispatch import enqueue
 from annotation.jobs.models import Job
+from annotation.workflows.lightning.frame_labels import FrameLabels
 from annotation.workflows.lightning.models import Camera, Video
+from labeling.media.folders import find_files
+from labeling.media.tables import TableError
 
 TASKS = "annotation.workflows.lightning.tasks"
 
 
-def take_video(asset: Asset, camera: Camera) -> Intake:
-    video = Video.objects.filter(asset=asset).select_related("job").first()
-    if video is None:
-        job = enqueue(f"{TASKS}.screen_video")
-        Video.objects.create(
-            project=asset.project,
-            asset=asset,
-            camera=camera,
-            job=job,
-            named_start=camera.start_in(asset.name),
-        )
-        return Intake(added=True, job=job)
-    if video.job.state == Job.State.FAILED:
-        screen_again(video.pk, **video.job.arguments)
-        video.refresh_from_db()
-    return Intake(added=False, job=video.job)
+def import_videos(
+    camera: Camera,
+    table: FrameLabels | None,
+    paths: Sequence[str],
+    progress: Callable[[float], None],
+) -> Iterator[Outcome]:
+    from labeling.media.video import is_video_candidate
+
+    files = list(find_files(paths))
+    hashed = read_each(files, is_video_candidate, lambda found: examine(Path(found.path)), progress)
+    for found, original in zip(files, hashed, strict=True):
+        if isinstance(original, Outcome):
+            yield original
+            continue
+        try:
+            labels = table.take(Path(found.path)) if table else {}
+        except TableError as error:
+            yield Outcome(found.path, error=f"in the labels table, {error}")
+            continue
+        video, outcome = add_video(camera, original, labels)
+        yield Outcome(found.path, outcome, job=video.job if video.job.unfinished else None)
+    if table:
+        yield from (Outcome(table.name, error=why) for why in table.untaken())
+
+
+def keep_upload(upload: TemporaryUploadedFile) -> Original:
+    from labeling.media.video import is_video_candidate
+
+    with TemporaryDirectory(dir=settings.FILE_UPLOAD_TEMP_DIR) as folder:
+        # Under its own name, which Django has cut down to one harmless part, since the name helps
+        # to tell a damaged video from a sidecar.
+        path = Path(folder, str(upload.name).encode()[-255:].decode(errors="ignore"))
+        Path(upload.temporary_file_path()).rename(path)
+        if not is_video_candidate(path):
+            raise ValidationError("Not a video.")
+        return keep(path, path.name)
+
+
+def add_video(
+    camera: Camera, original: Original, labels: dict[str, int] | None = None
+) -> tuple[Video, str]:
+    """The video, and whether it was added or a duplicate. One that had failed is tried again."""
+    asset = register_assets(camera.project, [original])[original.sha256]
+    with transaction.atomic():
+        Asset.objects.select_for_update().get(pk=asset.pk)
+        video = Video.objects.filter(asset=asset).select_related("job").first()
+        if video is None:
+            video = Video.objects.create(
+                project=camera.project,
+                asset=asset,
+                camera=camera,
+                job=enqueue(f"{TASKS}.screen_video"),
+                named_start=camera.start_in(asset.name),
+                imported_labels=labels or {},
+            )
+            return video, "added"
+        relabelled = bool(labels) and labels != video.imported_labels
+        if relabelled:
+            Video.objects.filter(pk=video.pk).update(imported_labels=labels)
+        if relabelled or video.job.state == Job.State.FAILED:
+            screen_again(video.pk, **video.job.arguments)
+            video.refresh_from_db()
+        return video, "duplicate"
 
 
 @transaction.atomic

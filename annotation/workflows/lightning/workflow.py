@@ -1,32 +1,38 @@
 """Lightning, as the shared parts see it."""
 
 from argparse import ArgumentParser
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from pathlib import Path
 from typing import Any
 
 from django.db.models import QuerySet
 from django.http import HttpRequest
 
-from annotation.core.models import Asset, Item, Project, Role, derived_folder
-from annotation.core.workflow import ExportRow, Intake, Workflow
+from annotation.core.models import Item, Project, derived_folder
+from annotation.core.workflow import ItemPicture, Outcome, Workflow
 from annotation.jobs.dispatch import enqueue
-from annotation.workflows.lightning import cameras, classes, pages, videos
+from annotation.workflows.lightning import cameras, pages, videos
+from annotation.workflows.lightning.classes import GUIDE, NOTHING
+from annotation.workflows.lightning.frame_labels import FrameLabels
 from annotation.workflows.lightning.models import Camera, Sample, time_at
 from labeling.lightning.settings import METHODS
 
 DEMO_AUDIT_PERCENT = 20  # with a handful of videos, the usual share would draw nothing
 
+Prepared = tuple[Camera, FrameLabels | None]
+
 
 class Lightning(Workflow):
     name = "lightning"
     title = "Lightning"
-    classes = classes.GUIDE
-    labelled_by = Role.ANNOTATOR
+    classes = GUIDE
+    background = NOTHING
+    fixed_classes = True  # tuning and the miss rate must know which are lightning
     urls = "annotation.workflows.lightning.urls"
     export_columns = ("frame", "first", "last", "seconds", "time", "camera", "kind", "score")
 
     def add_import_arguments(self, parser: ArgumentParser) -> None:
+        parser.add_argument("--labels", metavar="CSV", help="a table of file,frame,label")
         group = parser.add_argument_group("camera", "The settings given are saved on the camera.")
         group.add_argument("--camera", metavar="NAME", help="made if it is new")
         group.add_argument(
@@ -35,18 +41,22 @@ class Lightning(Workflow):
         group.add_argument("--time-zone", help="of the time in file names, as in Asia/Shanghai")
         group.add_argument("--method", choices=METHODS, help="how to screen")
 
-    def prepare_import(self, project: Project, options: Mapping[str, Any]) -> Camera:
+    def prepare_import(self, project: Project, options: Mapping[str, Any]) -> Prepared:
         keys = "name_pattern", "time_zone", "method"
         changes = {key: options[key] for key in keys if options.get(key) is not None}
-        return cameras.camera_named(project, options.get("camera") or Camera.DEFAULT, changes)
+        table = FrameLabels(project, str(options["labels"])) if options.get("labels") else None
+        return cameras.camera_named(
+            project, options.get("camera") or Camera.DEFAULT, changes
+        ), table
 
-    def wants(self, path: Path) -> bool:
-        from labeling.media.video import is_video_candidate
-
-        return is_video_candidate(path)
-
-    def take(self, asset: Asset, prepared: Camera) -> Intake:
-        return videos.take_video(asset, prepared)
+    def import_files(
+        self,
+        project: Project,
+        paths: Sequence[str],
+        prepared: Prepared,
+        progress: Callable[[float], None],
+    ) -> Iterator[Outcome]:
+        return videos.import_videos(*prepared, paths, progress)
 
     def start_demo(self, project: Project) -> None:
         camera = cameras.camera_named(project, "simulator", {"audit_percent": DEMO_AUDIT_PERCENT})
@@ -64,6 +74,7 @@ class Lightning(Workflow):
             # Neither kind nor score is sent: an audit sample must look like any pulse.
             views[sample.pk] = {
                 "pictures": video.pictures,
+                "thumbnail": f"{video.pictures}tsc-{sample.frame}.jpg",
                 "page": f"/projects/{project.slug}/videos/{video.pk}/#{sample.frame}",
                 "file": video.asset.name,
                 "time": time_at(video.started, sample.seconds),
@@ -72,18 +83,24 @@ class Lightning(Workflow):
             }
         return views
 
-    def export(self, items: QuerySet[Item]) -> Iterator[ExportRow]:
-        for row in (
-            Sample.objects.filter(item__in=items)
-            .order_by("pk")
-            .values_list(
-                *("frame", "first", "last", "seconds", "kind", "score"),
-                *("video__named_start", "video__tagged_start", "video__camera__name"),
-                *("video__project", "video__asset__sha256"),
-            )
+    def export(self, items: QuerySet[Item]) -> Iterator[Sequence[Any]]:
+        for *span, seconds, named, tagged, camera, kind, score in _samples(items).values_list(
+            *("frame", "first", "last", "seconds", "video__named_start", "video__tagged_start"),
+            *("video__camera__name", "kind", "score"),
         ):
-            frame, first, last, seconds, kind, score, named, tagged, camera, project, sha256 = row
-            time = time_at(named or tagged, seconds)
-            values = frame, first, last, round(seconds, 4), time, camera, kind, score
-            columns = dict(zip(self.export_columns, values, strict=True))
-            yield ExportRow(columns, f"{derived_folder(project, sha256)}/tsc-{frame}.png")
+            yield *span, round(seconds, 4), time_at(named or tagged, seconds), camera, kind, score
+
+    def pictures(self, items: QuerySet[Item]) -> Iterator[ItemPicture]:
+        for pk, project, sha256, frame in _samples(items).values_list(
+            "pk", "video__project", "video__asset__sha256", "frame"
+        ):
+            path = Path(derived_folder(project, sha256), f"tsc-{frame}.png")
+            yield ItemPicture(pk, f"{sha256}-{frame}", path, ".png")
+
+    def acceptable(self, items: QuerySet[Item]) -> QuerySet[Item]:
+        # The estimate of what screening missed must rest on people's labels.
+        return items.exclude(sample__kind=Sample.Kind.AUDIT)
+
+
+def _samples(items: QuerySet[Item]) -> QuerySet[Sample]:
+    return Sample.objects.filter(item__in=items).order_by("pk")

@@ -32,6 +32,7 @@ function showThumbs(fetching) {
 for (const thumb of thumbs) thumb.addEventListener("click", () => frames.go(frameOf(view, thumb), false));
 
 review({
+  stage: frames.stage,
   pictureOf: ({ view }) => addressOf(view, "tsc", view.frame),
 
   show(item, next) {
@@ -41,7 +42,7 @@ review({
     $("#file").href = view.page;
     $("#time").textContent = view.time?.replace("T", " ").replace("+00:00", " UTC") ?? "";
     trace.plot(view.trace);
-    frames.stage.mark(view.width, view.height, view.box);
+    frames.stage.mark(view.width, view.height, view.box ? [view.box] : []);
     frames.open(view, view.frame);
     showThumbs(false);
     clearTimeout(dwelling);

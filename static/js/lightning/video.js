@@ -16,7 +16,7 @@ const trace = new Trace($("#trace"), (frame) => frames.go(frame), { zooms: true 
 const frames = new Frames((frame) => {
   trace.mark(frame, samples.filter(({ box, label }) => box || label !== "None"));
   const here = samples.find(({ first, last }) => first <= frame && frame <= last);
-  frames.stage.mark(video.width, video.height, here?.box);
+  frames.stage.mark(video.width, video.height, here?.box ? [here.box] : []);
 });
 
 function goToAddress() {

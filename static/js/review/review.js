@@ -4,6 +4,7 @@ import { $, $$, count, notify, wire } from "../dom.js";
 import "../keys.js";
 import { picture, whyMissing } from "../pictures.js";
 import { Buffer } from "./buffer.js";
+import { Heat } from "./heat.js";
 import { History } from "./history.js";
 import { Outbox } from "./outbox.js";
 import * as screen from "./screen.js";
@@ -16,6 +17,8 @@ const RELOAD_MS = 2000;
  *   pictureOf(item)   the address of the item's main picture
  *   show(item, next)  called once that picture is decoded; `next` may be undefined
  *   clear()
+ *   stage
+ *   marks()           optional: what else to save with the label, such as boxes
  */
 export function review(viewer) {
   const { scope } = $("#review").dataset;
@@ -28,6 +31,7 @@ export function review(viewer) {
     refused: (reason) => notify(`Not saved: ${reason}`, "error"),
   });
   const buffer = new Buffer(outbox, flagged, () => (current() === onShow && onShow ? preload() : draw()));
+  const heat = new Heat(viewer.stage);
   let chosen = null; // the id of an item that was picked out of turn
   let onShow = null;
   let flagging = null;
@@ -58,6 +62,7 @@ export function review(viewer) {
     if (onShow) {
       viewer.show(item, upcoming().find((other) => other !== item));
       screen.showItem(item);
+      heat.show(item);
     } else {
       viewer.clear();
       if (item) awaitPicture(item, entry);
@@ -99,7 +104,7 @@ export function review(viewer) {
     const unit = buffer.units[0];
     const id = newId();
     const finished = result ? items.filter(({ todo }) => todo).length : 0;
-    history.push({ id, unit, item: current().id, finished });
+    history.push({ id, unit, item: current().id, finished, boxes: fields.boxes });
     buffer.touch(unit, -finished);
     outbox.add({ id, items: items.map((item) => item.id), ...fields }, unit.id);
     for (const item of items) Object.assign(item, { todo: false, by: "" }, result);
@@ -109,14 +114,21 @@ export function review(viewer) {
     if (!single) buffer.topUp();
   }
 
-  function label(name, together) {
+  function label(button, shiftKey) {
     if (!onShow) return; // nobody labels what they have not seen
+    const together = shiftKey || $("#together").ariaPressed === "true";
     const items = buffer.units[0].items.filter((item) => item === onShow || (together && item.todo));
-    press({ kind: "label", label: name }, items, { state: "labelled", label: name });
+    const marks = viewer.marks?.() ?? {};
+    screen.acknowledge(button);
+    // By number, which still holds if the class is renamed before this is saved.
+    const fields = { kind: "label", label_id: Number(button.dataset.number), ...marks };
+    press(fields, items, { state: "labelled", label: button.dataset.label, ...marks });
   }
 
   function undo() {
     const step = history.pop();
+    // Boxes that were drawn come back too: the mistake was probably in the class alone.
+    step.unit.items.find(({ id }) => id === step.item).drawn = step.boxes;
     buffer.touch(step.unit, step.finished);
     outbox.add({ id: newId(), kind: "undo", undoes: step.id }, step.unit.id);
     buffer.units = [step.unit, ...buffer.units.filter(({ id }) => id !== step.unit.id)];
@@ -129,17 +141,14 @@ export function review(viewer) {
   }
 
   for (const button of $$("[data-label]")) {
-    button.addEventListener("click", ({ shiftKey }) => {
-      if (onShow) screen.acknowledge(button);
-      label(button.dataset.label, shiftKey || $("#together").ariaPressed === "true");
-    });
+    button.addEventListener("click", ({ shiftKey }) => label(button, shiftKey));
   }
   $("#together").addEventListener("click", ({ currentTarget: button }) => {
     button.ariaPressed = button.ariaPressed !== "true";
   });
   wire({
     undo,
-    confirm: () => label(current().label, false),
+    confirm: ({ shiftKey }) => label(screen.buttonFor(current()), shiftKey),
     skip: () => press({ kind: "skip" }, [current()], null),
     flag: () => {
       flagging = current();

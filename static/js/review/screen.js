@@ -3,6 +3,7 @@ import { $, $$, count, html } from "../dom.js";
 
 export function showCurtain(title, text = "", { waysOn = false, skipped = 0 } = {}) {
   $(".picture").removeAttribute("data-item");
+  $("#decided").hidden = $("#proposal").hidden = true;
   $("#curtain").hidden = false;
   $("#curtain h2").textContent = title;
   $("#curtain p").textContent = text;
@@ -13,16 +14,21 @@ export function showCurtain(title, text = "", { waysOn = false, skipped = 0 } = 
 export function showItem(item) {
   $(".picture").dataset.item = item.id;
   $("#curtain").hidden = true;
-  const by = item.by === "rule" ? "by rule" : `by ${item.by || "you"}`;
+  const by = `by ${item.by === "model" ? "a model" : item.by || "you"}`;
   const flagged = item.state === "flagged" && `Flagged ${by}${item.comment ? `: ${item.comment}` : ""}`;
   $("#decided").textContent = flagged || (item.label ? `Labelled ${item.label} ${by}` : "");
   $("#decided").hidden = !$("#decided").textContent;
+  const { proposal } = item;
+  $("#proposal").hidden = !proposal;
+  if (proposal) {
+    const percent = Math.min(99, Math.round(100 * proposal.confidence)); // no model is certain
+    $("#proposal").replaceChildren("Model proposes ", html("strong", {}, proposal.label), `, ${percent}% sure`);
+  }
 }
 
 export function showSiblings(unit, current, pictureOf, choose) {
   const items = unit?.items.length > 1 ? unit.items : [];
   $("#siblings").hidden = !items.length;
-  $("#together").disabled = !items.length;
   $("#together").setAttribute("aria-pressed", false);
   $("#siblings .thumbs").replaceChildren(
     ...items.map((item, place) => {
@@ -37,7 +43,19 @@ export function showSiblings(unit, current, pictureOf, choose) {
 
 export function showChoices(item) {
   for (const button of $$('[data-label], [data-do="skip"], [data-do="flag"]')) button.disabled = !item;
-  $('[data-do="confirm"]').hidden = !item?.label;
+  const offered = buttonFor(item);
+  for (const button of $$("[data-label]")) button.classList.toggle("proposed", button === offered);
+  // Once seen it keeps its place, so that the buttons do not shift from one item to the next.
+  for (const [name, on] of [["confirm", offered], ["heat", item?.proposal]]) {
+    $(`[data-do="${name}"]`).hidden &&= !on;
+    $(`[data-do="${name}"]`).disabled = !on;
+  }
+}
+
+/** The class's button that Enter stands for: the proposal, else the label that the item has. */
+export function buttonFor(item) {
+  const name = item?.proposal?.label ?? item?.label;
+  return $$("[data-label]").find((button) => button.dataset.label === name);
 }
 
 export function showSaving(unsent, failure) {

@@ -61,7 +61,7 @@ def test_other_footage_under_the_same_name_is_never_shown(project, storm, admin,
     write_video(storm.asset.path, frames=220, seed=5)
     assert "moved or changed" in admin.get(f"{storm.pictures}frame-150.png", 404)["detail"]
     admin.get(f"{storm.pictures}frame-21.jpg")
-    assert not add(project, moved).added
+    assert add(project, moved)[0].outcome == "duplicate"
     admin.get(f"{storm.pictures}frame-150.png")
 
 

@@ -1,0 +1,57 @@
+"""A project's classes: finding one by a name as people spell it, and changing them."""
+
+from collections.abc import Mapping
+from typing import Any
+
+from django.core.exceptions import ValidationError
+from django.db import transaction
+from django.db.models import Max
+
+from annotation.core.models import TRUSTED, Label, Project
+from annotation.core.workflow import workflow_of
+
+MOST_CLASSES = 100
+
+
+def spelling(name: str) -> str:
+    """What is left of a name without its case, separators and plural: blue_jets is Blue Jet."""
+    plain = "".join(letter for letter in name.casefold() if letter not in " _-")
+    return plain.removesuffix("s") or plain
+
+
+@transaction.atomic
+def add_label(project: Project, name: str, description: str = "") -> Label:
+    Project.objects.select_for_update(no_key=True).get(pk=project.pk)
+    number = project.labels.aggregate(last=Max("number"))["last"] + 1
+    if number >= MOST_CLASSES:
+        raise ValidationError(f"A project has at most {MOST_CLASSES} classes.")
+    return change_label(
+        Label(project=project, number=number), {"name": name, "description": description}
+    )
+
+
+def change_label(label: Label, changes: Mapping[str, Any]) -> Label:
+    """Its items follow a rename, and keep the label when it is retired."""
+    if workflow_of(label.project).fixed_classes:
+        raise ValidationError(f"The classes of a {label.project.workflow} project are fixed.")
+    for field, value in changes.items():
+        setattr(label, field, value)
+    for other in label.project.labels.exclude(pk=label.pk):
+        if spelling(other.name) == spelling(label.name):
+            raise ValidationError(f"There is already a class named {other.name}.")
+    if label.background and label.retired:
+        raise ValidationError(f"{label.name} is the class for no event, and cannot be retired.")
+    label.full_clean()
+    label.save()
+    return label
+
+
+def with_examples(project: Project) -> list[tuple[Label, str]]:
+    """Each class, with the address of a picture that people gave it to, if there is one."""
+    labels, chosen = list(project.labels.all()), {}
+    for label in labels:
+        # The earliest, so that the guide does not change while someone works.
+        items = label.items.filter(source__in=TRUSTED).order_by("pk")
+        chosen[label.pk] = items.values_list("pk", flat=True).first() or 0
+    views = workflow_of(project).show(project, list(chosen.values()))
+    return [(label, views.get(chosen[label.pk], {}).get("thumbnail", "")) for label in labels]

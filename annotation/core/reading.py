@@ -1,0 +1,40 @@
+"""Reading the files of an import on every core."""
+
+from collections.abc import Callable, Iterator, Sequence
+from concurrent.futures import ThreadPoolExecutor
+from pathlib import Path
+from typing import TypeVar
+
+from annotation.core.workflow import Outcome
+from annotation.jobs.cores import cores
+from labeling.media.folders import Found
+
+Result = TypeVar("Result")
+
+
+def read_each(
+    files: Sequence[Found],
+    wanted: Callable[[Path], bool],
+    read: Callable[[Found], Result | Outcome],
+    progress: Callable[[float], None],
+) -> Iterator[Result | Outcome]:
+    """`read` of each file, in order, or the outcome of one that is ignored or cannot be read."""
+
+    def attempt(found: Found) -> Result | Outcome:
+        if found.error:
+            return Outcome(found.path, error=found.error)
+        try:
+            if found.named or wanted(Path(found.path)):
+                return read(found)
+        except OSError as error:
+            return Outcome(found.path, error=f"cannot read the file: {error.strerror}")
+        return Outcome(found.path, "ignored")
+
+    # Hashing and decoding release the interpreter, so threads are enough.
+    threads = ThreadPoolExecutor(cores())
+    try:
+        for done, result in enumerate(threads.map(attempt, files), 1):
+            progress(done / len(files))
+            yield result
+    finally:
+        threads.shutdown(cancel_futures=True)

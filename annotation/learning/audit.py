@@ -1,0 +1,39 @@
+"""Where people and the current model disagree."""
+
+from django.db.models import Count, F, Q, QuerySet
+
+from annotation.core.models import TRUSTED, Item, Source, State
+from annotation.learning.models import Draw, Loop
+
+DISPUTING_CONFIDENCE = 0.9
+
+
+def audit_results(loop: Loop) -> list[bool]:
+    """Whether people agreed with each label that auto-accept would have given, oldest first."""
+    audited = Draw.objects.filter(
+        item__project=loop.project,
+        item__state=State.LABELLED,
+        item__source=Source.PERSON,
+        noted__gte=loop.budget_set,
+    )
+    pairs = audited.order_by("noted", "pk").values_list("would_accept", "item__label")
+    return [proposed == given for proposed, given in pairs]
+
+
+def disputed(loop: Loop) -> QuerySet[Item]:
+    """Labels that the model is sure are wrong, the surest first. A second look settles one."""
+    same = Q(decisions__label=F("label"), decisions__source__in=TRUSTED)
+    return (
+        loop.project.items.filter(
+            state=State.LABELLED,
+            source__in=TRUSTED,
+            prediction__model=loop.current_id or 0,
+            prediction__confidence__gte=DISPUTING_CONFIDENCE,
+            # Correcting blind labels towards the model would flatter its calibration.
+            prediction__hidden=False,
+        )
+        .exclude(prediction__label=F("label"))
+        .alias(looks=Count("decisions", filter=same))
+        .filter(looks__lt=2)
+        .order_by("-prediction__confidence", "pk")
+    )

@@ -1,0 +1,47 @@
+"""Putting first in the queue what a person's time is best spent on."""
+
+import random
+from collections import defaultdict
+
+from django.db import transaction
+from django.db.models import Count
+
+from annotation.core.models import State, Unit
+from annotation.learning.models import Loop
+
+STEPS = 100  # priorities are rounded, so that a retrained model moves few rows
+BLIND_FIRST = 2  # above any other priority
+BATCH = 500
+
+
+def reorder(loop: Loop) -> None:
+    """A unit takes the highest priority among its waiting items."""
+    project = loop.project
+    labelled = project.items.filter(state=State.LABELLED).values_list("label")
+    counts = {str(label): count for label, count in labelled.annotate(count=Count("*"))}
+    rarest = min(counts.values(), default=1)
+    wanted: dict[int, float] = {}
+    waiting = project.items.filter(state=State.WAITING)
+    for item, unit, confidence, scores, blind in waiting.values_list(
+        "pk", "unit", "prediction__confidence", "prediction__scores", "draw__blind"
+    ):
+        if blind and loop.budget_percent:
+            # They unlock auto-accept. In random order, so that any number of them is a fair sample.
+            priority = BLIND_FIRST + random.Random(item).random()
+        elif not scores or loop.order == Loop.Order.OLDEST:
+            priority = 0
+        elif loop.order == Loop.Order.UNCERTAIN:
+            priority = 1 - confidence
+        else:
+            priority = sum(p * rarest / counts.get(label, rarest) for label, p in scores.items())
+        wanted[unit] = max(wanted.get(unit, 0), round(priority * STEPS) / STEPS)
+    moves = defaultdict(list)
+    for unit, priority in project.units.filter(open=True).values_list("pk", "priority"):
+        if wanted.get(unit, priority) != priority:
+            moves[wanted[unit]].append(unit)
+    for priority, units in moves.items():
+        for start in range(0, len(units), BATCH):
+            with transaction.atomic():
+                batch = Unit.objects.filter(pk__in=units[start : start + BATCH])
+                list(batch.order_by("pk").select_for_update())  # in the order that saves take them
+                batch.update(priority=priority)

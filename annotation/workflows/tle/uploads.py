@@ -1,0 +1,55 @@
+"""Files that arrive through the browser or the API."""
+
+import shutil
+from datetime import timedelta
+from pathlib import Path, PurePosixPath
+
+from django.core.exceptions import ValidationError
+from django.core.files.uploadedfile import TemporaryUploadedFile
+from django.db import transaction
+from django.utils import timezone
+
+from annotation.core.models import Project
+from annotation.jobs.dispatch import enqueue
+from annotation.workflows.tle.models import Upload
+
+TASKS = "annotation.workflows.tle.tasks"
+ABANDONED_AFTER = timedelta(days=2)
+DEEPEST = 30  # folders
+
+
+def begin(project: Project) -> Upload:
+    for old in project.uploads.filter(job=None, created__lt=timezone.now() - ABANDONED_AFTER):
+        shutil.rmtree(old.folder, ignore_errors=True)
+        old.delete()
+    upload = Upload.objects.create(project=project)
+    upload.folder.mkdir(exist_ok=True)
+    return upload
+
+
+def receive(upload: Upload, file: TemporaryUploadedFile, path: str) -> None:
+    """`path` is its place among the other files: folders may name classes."""
+    parts = PurePosixPath((path or str(file.name)).replace("\\", "/").lstrip("/")).parts
+    if upload.job_id:
+        raise ValidationError("This upload has been finished. Begin another.")
+    if not parts or ".." in parts or len(parts) > DEEPEST:
+        raise ValidationError("The path must lead to a file inside the upload.")
+    target = upload.folder.joinpath(*parts)
+    try:
+        target.parent.mkdir(parents=True, exist_ok=True)
+        if target.exists():
+            raise ValidationError("This upload already has a file of that name.")
+        Path(file.temporary_file_path()).rename(target)
+    except OSError as error:
+        raise ValidationError(f"Cannot store it: {error.strerror}.") from error
+
+
+@transaction.atomic
+def finish(upload_id: int, *, add_classes: bool, station: str) -> Upload:
+    upload = Upload.objects.select_for_update().get(pk=upload_id)
+    if upload.job_id is None:
+        upload.job = enqueue(
+            f"{TASKS}.import_upload", urgent=True, add_classes=add_classes, station=station
+        )
+        upload.save()
+    return upload

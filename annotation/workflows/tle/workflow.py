@@ -1,0 +1,132 @@
+"""TLE images, as the shared parts see them."""
+
+from argparse import ArgumentParser
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from pathlib import Path
+from typing import Any
+
+from django.core.exceptions import ValidationError
+from django.core.paginator import Paginator
+from django.db.models import Q, QuerySet
+from django.http import HttpRequest
+
+from annotation.core.assets import OriginalMissing, original_path
+from annotation.core.models import Box, Item, Project, State
+from annotation.core.workflow import ItemPicture, Outcome, Workflow
+from annotation.jobs.dispatch import enqueue
+from annotation.jobs.models import Job
+from annotation.workflows.tle.captions import Captions
+from annotation.workflows.tle.classes import GUIDE, NO_TLE
+from annotation.workflows.tle.images import fits
+from annotation.workflows.tle.models import TleImage
+from annotation.workflows.tle.uploads import TASKS
+from labeling.media.tables import TableError
+from labeling.tle.labels import read_labels
+
+IMAGES_A_PAGE = 36
+
+
+class Tle(Workflow):
+    name = "tle"
+    title = "TLE"
+    classes = GUIDE
+    background = NO_TLE
+    urls = "annotation.workflows.tle.urls"
+    export_columns = ("width", "height", "station", "time", "group")
+
+    def add_import_arguments(self, parser: ArgumentParser) -> None:
+        add = parser.add_argument
+        add(
+            "--labels",
+            metavar="CSV",
+            help="a table of file,label; without it, folders name classes",
+        )
+        add("--add-classes", action="store_true", help="add classes that the project lacks")
+        add("--station", metavar="NAME", help="for images whose station the table does not give")
+
+    def prepare_import(self, project: Project, options: Mapping[str, Any]) -> Captions:
+        captions = Captions(project, bool(options.get("add_classes")), options.get("station") or "")
+        if table := options.get("labels"):
+            try:
+                captions.table = read_labels(table)
+            except TableError as error:
+                raise ValidationError(f"{table}: {error}") from error
+            captions.table_name, captions.table_folder = str(table), Path(table).parent.resolve()
+        return captions
+
+    def import_files(
+        self,
+        project: Project,
+        paths: Sequence[str],
+        prepared: Captions,
+        progress: Callable[[float], None],
+    ) -> Iterator[Outcome]:
+        from annotation.workflows.tle.importing import import_images
+
+        return import_images(prepared, paths, progress)
+
+    def start_demo(self, project: Project) -> None:
+        enqueue(f"{TASKS}.simulate_demo", project=project.pk)
+
+    def overview(self, request: HttpRequest, project: Project) -> dict[str, Any]:
+        filters = {"waiting": Q(state=State.WAITING), "flagged": Q(state=State.FLAGGED)}
+        used = project.labels.filter(items__isnull=False).distinct()
+        filters |= {str(label.number): Q(label=label) for label in used}
+        shown = request.GET.get("show", "")
+        items = (
+            project.items.filter(filters.get(shown, Q())).select_related("label").order_by("-pk")
+        )
+        page = Paginator(items, IMAGES_A_PAGE).get_page(request.GET.get("page"))
+        views = self.show(project, [item.pk for item in page])
+        unfinished = Job.objects.filter(state__in=Job.UNFINISHED, kind=f"{TASKS}.simulate_demo")
+        return {
+            "page": page,
+            "images": [(item, views[item.pk]) for item in page],
+            "shown": shown if shown in filters else "",
+            "filters": [
+                ("waiting", "Waiting"),
+                ("flagged", "Flagged"),
+                *((str(label.number), label.name) for label in used),
+            ],
+            "upload": project.uploads.exclude(job=None).select_related("job").order_by("pk").last(),
+            "simulating": project.simulated and unfinished.first(),
+        }
+
+    def show(self, project: Project, item_ids: Sequence[int]) -> dict[int, dict[str, Any]]:
+        views = {}
+        for image in TleImage.objects.filter(pk__in=item_ids).select_related("asset", "item"):
+            pictures = f"/api/v1/projects/{project.slug}/images/{image.asset.sha256}/"
+            box = ",".join(map(str, image.item.boxes[0])) if image.item.boxes else ""
+            views[image.pk] = {
+                "pictures": pictures,
+                "thumbnail": f"{pictures}thumbnail.jpg" + (box and f"?box={box}"),
+                "file": image.asset.name,
+                "time": image.time and image.time.isoformat("T", "milliseconds"),
+                **{key: getattr(image, key) for key in ("width", "height", "station")},
+            }
+        return views
+
+    def export(self, items: QuerySet[Item]) -> Iterator[Sequence[Any]]:
+        fields = "width", "height", "station", "time", "item__group"
+        for width, height, station, time, group in _images(items).values_list(*fields):
+            yield width, height, station, time and time.isoformat("T", "milliseconds"), group
+
+    def pictures(self, items: QuerySet[Item]) -> Iterator[ItemPicture]:
+        from annotation.workflows.tle.pictures import picture_file
+
+        for image in _images(items).select_related("asset"):
+            asset, suffix = image.asset, image.plain_suffix
+            try:
+                path = original_path(asset) if suffix else picture_file(asset, "picture", "png")
+            except OriginalMissing:
+                path = None
+            yield ItemPicture(image.pk, asset.sha256, path, suffix or ".png")
+
+    def check_boxes(self, item_ids: Sequence[int], boxes: Sequence[Box]) -> None:
+        for image in TleImage.objects.filter(pk__in=item_ids):
+            if not all(min(box[2:]) > 0 and fits(box, image.width, image.height) for box in boxes):
+                raise ValidationError("A box must have a size, and lie inside its picture.")
+
+
+def _images(items: QuerySet[Item]) -> QuerySet[TleImage]:
+    return TleImage.objects.filter(item__in=items).order_by("pk")

@@ -1,0 +1,33 @@
+// The Grad-CAM overlay. It stays on from one item to the next until it is switched off.
+import { address } from "../api.js";
+import { notify, setPressed, wire } from "../dom.js";
+
+export class Heat {
+  #stage;
+  #item = null;
+  #on = false;
+
+  constructor(stage) {
+    this.#stage = stage;
+    wire({
+      heat: () => {
+        setPressed("heat", (this.#on = !this.#on));
+        this.show(this.#item);
+      },
+    });
+  }
+
+  async show(item) {
+    this.#item = item;
+    this.#stage.overlay(null);
+    if (!this.#on || !item?.proposal) return;
+    const image = new Image();
+    image.src = address(`items/${item.id}/heat/`);
+    try {
+      await image.decode();
+      if (this.#on && this.#item === item) this.#stage.overlay(image);
+    } catch {
+      notify("The heat map could not be loaded.", "error");
+    }
+  }
+}
