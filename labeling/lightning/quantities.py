@@ -56,40 +56,45 @@ class Swings:
         self._columns, self._column_spans = _tiling(watched.shape[1], window)
         self._ignored = None if watched.all() else np.where(watched, 0, 255).astype(np.uint8)
         self._counts = self._joined(self._tiles(np.sign(watched)[None], np.add), np.add)[0]
-        self._pictures: list[Pixels] = []
-        self._tiled: list[NDArray[np.int64]] = []  # for each frame: sums, lows and highs
+        # Both are made once: small arrays kept among large ones would fragment the heap.
+        batch = min(max(BATCH_PIXELS // watched.size, 1), BATCH_FRAMES)
+        self._pictures = np.empty((batch, *watched.shape), np.uint8)
+        tiles = (len(self._rows) - 1, len(self._columns) - 1)
+        self._tiled = np.empty((3, BATCH_FRAMES + batch, *tiles), np.int64)  # sums, lows, highs
+        self._waiting = self._frames = 0
         self._largest = 0.0
 
     def add(self, picture: Pixels) -> None:
-        self._pictures.append(picture)
-        if len(self._pictures) * picture.size >= BATCH_PIXELS:
+        self._pictures[self._waiting] = picture
+        self._waiting += 1
+        if self._waiting == len(self._pictures):
             self._tile()
-            if len(self._tiled) >= BATCH_FRAMES:
+            if self._frames >= BATCH_FRAMES:
                 self.fq2()
 
     def fq2(self) -> float:
         self._tile()
-        if len(self._tiled) >= RUN:
-            tiles, used = np.array(self._tiled), self._counts > 0
+        if self._frames >= RUN:
+            tiles, used = self._tiled[:, : self._frames], self._counts > 0
             sums, lows, highs = (
-                _runs(self._joined(tiles[:, kind], combine)[:, used])
+                _runs(self._joined(tiles[kind], combine)[:, used])
                 for kind, combine in enumerate((np.add, np.minimum, np.maximum))
             )
             # "Normalised": the five frames' darkest pixel becomes 0, and their brightest 1.
             spread = np.maximum(highs.max(0) - lows.min(0), 1) * self._counts[used]
             swings = np.ptp(sums, axis=0) / spread * _rises_then_falls(sums)
             self._largest = max(self._largest, float(swings.max()))
-            del self._tiled[: 1 - RUN]
+            self._tiled[:, : RUN - 1] = tiles[:, 1 - RUN :]
+            self._frames = RUN - 1
         return self._largest
 
     def _tile(self) -> None:
-        if not self._pictures:
-            return
-        stack = self._pictures[0][None] if len(self._pictures) == 1 else np.array(self._pictures)
+        stack = self._pictures[: self._waiting]
         floor = stack if self._ignored is None else stack | self._ignored
-        kinds = ((stack, np.add), (floor, np.minimum), (stack, np.maximum))
-        self._tiled.extend(np.stack([self._tiles(*kind) for kind in kinds], 1))
-        self._pictures = []
+        for kind, each in enumerate(((stack, np.add), (floor, np.minimum), (stack, np.maximum))):
+            self._tiled[kind, self._frames : self._frames + len(stack)] = self._tiles(*each)
+        self._frames += len(stack)
+        self._waiting = 0
 
     def _tiles(self, stack: Pixels, combine: np.ufunc) -> NDArray[np.int64]:
         # A tile is at most 128 rows high, so a column's sum fits 16 bits.

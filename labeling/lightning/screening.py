@@ -11,7 +11,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from labeling.lightning.local.detector import LocalDetector
-from labeling.lightning.local.stretch import MOST_PIXELS
+from labeling.lightning.local.reel import MOST_PIXELS
 from labeling.lightning.mask import watched_pixels
 from labeling.lightning.measures import Measures, Pulse
 from labeling.lightning.paper import PaperDetector

@@ -20,6 +20,7 @@ from labeling.media.rate import frame_rate
 from labeling.media.video import OpenVideo, VideoError, open_video
 
 MAX_FRAMES = 2_000_000  # nine hours at 60 a second; each costs about 100 bytes of measures
+LARGEST_KEPT_BLOCK = 8_000_000  # bytes: a colour frame of 1920x1080, with room to spare
 PROGRESS_FRAMES = 64  # between reports
 
 # Decoders that can halve the picture for less than the cost of decoding it, and how often.
@@ -110,6 +111,9 @@ class Scan:
 def scan_video(path: Path, most_pixels: int | None = None) -> Iterator[Scan]:
     """Exact pictures; or, given `most_pixels`, ones halved until they are no larger, with every
     short cut that the decoder offers. Frame numbers are the same either way."""
+    # Freeing one large block makes glibc keep those up to its size. Otherwise it hands each
+    # uncompressed frame's memory back to the system, and getting it again doubles the time.
+    np.empty(LARGEST_KEPT_BLOCK, np.uint8)
     with open_video(path) as video:
         fps = frame_rate(video)
         pixels = video.stream.codec_context.width * video.stream.codec_context.height
@@ -135,7 +139,6 @@ def _take_short_cuts(video: OpenVideo, halvings: int) -> None:
     codec.options |= {
         "lowres": str(min(halvings, HALVING_DECODERS.get(codec.name, 0))),
         "skip_loop_filter": "all",
-        "flags": "+gray",
     }
 
 

@@ -1,6 +1,7 @@
 """`skysift screen`: find light pulses in videos, with no database."""
 
 import argparse
+import gc
 import json
 import math
 import os
@@ -46,8 +47,13 @@ def run(args: argparse.Namespace) -> int:
     )
     # Read when NumPy loads. Its threads would only compete with the other videos' processes.
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
-    # Loaded here, once for all those processes, and not for --help.
+    # Loaded here, once for all those processes, and not for --help. Modules hold no garbage, and
+    # looking for some among them would add a fifth to the start-up.
+    gc.disable()
     import labeling.lightning.screening  # noqa: F401
+
+    gc.freeze()
+    gc.enable()
 
     files = list(find_files(args.paths))
     with progress("Screening", len(files)) as advance:

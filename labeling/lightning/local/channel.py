@@ -47,7 +47,7 @@ def _examine(stretch: Stretch, streak: Streak, line: Line) -> Sighting:
         return Sighting(seen, veto)
 
     pixels = sampled(line.rows), sampled(line.columns)
-    curve = light_curve(np.array([view.picture[pixels] for view in stretch.views]), frame - 1)
+    curve = light_curve(stretch.pictures[:, *pixels], frame - 1)
     course = follow(stretch, curve, *climb(stretch, curve, frame))
     if not course or not course.passes or (course.seconds > BRIEF and streak.stir > MOST_STIR):
         return Sighting(seen, Veto.STAYS)

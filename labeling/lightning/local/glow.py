@@ -18,9 +18,10 @@ from labeling.lightning.local.course import (
     light_curve,
     sampled,
 )
+from labeling.lightning.local.reel import spread_light
 from labeling.lightning.local.rises import SCALES, Rise, rises
 from labeling.lightning.local.sighting import Sighting, Veto
-from labeling.lightning.local.stretch import Levels, Stretch, spread_light
+from labeling.lightning.local.stretch import Levels, Stretch
 from labeling.lightning.measures import Box, Pulse
 from labeling.media.pixels import Pixels
 
@@ -195,7 +196,7 @@ class _Glow:
 
     def _body_pixels(self, frame: int) -> Pixels:
         x, y, width, height = self.box
-        return self._stretch.views[frame].picture[y : y + height, x : x + width]
+        return self._stretch.pictures[frame, y : y + height, x : x + width]
 
     def _is_rough(self) -> bool:
         added = self._body_pixels(self._top).astype(np.float32) - self._body_pixels(self._foot)

@@ -7,8 +7,9 @@ import cv2
 import numpy as np
 from numpy.typing import NDArray
 
+from labeling.lightning.local.reel import new_light, square
 from labeling.lightning.local.streaks import Streak
-from labeling.lightning.local.stretch import Stretch, new_light, square
+from labeling.lightning.local.stretch import Stretch
 
 MARGIN = 6  # cells around a streak, in which its fainter parts are sought
 FAINTER = 0.75  # share of the first look's threshold that those parts need
@@ -34,13 +35,12 @@ class Line:
 
 def trace(stretch: Stretch, streak: Streak) -> Line | None:
     side, (x, y, width, height) = stretch.side, streak.box
-    now, previous = stretch.views[streak.frame], stretch.views[streak.frame - 1]
     top, left = max(y - MARGIN, 0), max(x - MARGIN, 0)
     cells = np.s_[top : y + height + MARGIN, left : x + width + MARGIN]
-    glow = cv2.resize(now.rise[cells], None, fx=side, fy=side)
+    glow = cv2.resize(stretch.rises[streak.frame][cells], None, fx=side, fy=side)
     threshold = cv2.resize(streak.threshold[cells], None, fx=side, fy=side)
     pixels = np.s_[top * side : top * side + len(glow), left * side : left * side + glow.shape[1]]
-    lit, dark = now.picture[pixels], previous.picture[pixels]
+    dark, lit = stretch.pictures[streak.frame - 1 : streak.frame + 1, *pixels]
     added = cv2.subtract(lit, dark, dtype=cv2.CV_16S) - glow
     marked = new_light(lit, dark) - np.maximum(glow, 0) > np.float32(FAINTER) * threshold
 

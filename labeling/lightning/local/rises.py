@@ -52,7 +52,7 @@ class Rise:
 
 def rises(stretch: Stretch, least: float) -> list[Rise]:
     """Each frame's best window at each scale, widest first; the very best even if under `least`."""
-    grid: NDArray[Any] = np.array([view.rise for view in stretch.views])
+    grid: NDArray[Any] = stretch.rises
     found: list[Rise] = []
     for scale in SCALES:
         if min(grid.shape[1:]) < 2:

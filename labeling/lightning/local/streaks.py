@@ -12,7 +12,7 @@ from labeling.lightning.measures import Box
 from labeling.media.pixels import Pixels
 
 SHORTEST = 0.09  # share of the picture's size; flakes, birds and digits make shorter chains
-SAMPLE = 24  # frames from which each cell's usual glint is taken
+SAMPLE = 20  # frames from which each cell's usual glint is taken
 USUAL = 0.7  # the quantile over frames that counts as usual, for glints and for lengths
 GLINT_FACTOR, GLINT_FLOOR = 1.3, 2  # a glint counts above its usual times this, plus grey levels
 UNUSUAL_LENGTH = 1.3  # multiples of the usual longest chain: in rain every frame has one
@@ -33,9 +33,8 @@ class Streak:
 
 def streaks(stretch: Stretch) -> Iterator[Streak]:
     """The chains that are unusually long."""
-    glints = np.array([view.glint for view in stretch.views])
-    threshold = _threshold(glints[1:])
-    marks = (glints > threshold).view(np.uint8)
+    threshold = _threshold(stretch.glints[1:])
+    marks = (stretch.glints > threshold).view(np.uint8)
     fewest = SHORTEST * stretch.size / math.sqrt(2)
     counts = [cv2.countNonZero(each) for each in marks]
     chains = [_chains(marks[n]) if count >= fewest else [] for n, count in enumerate(counts)]

@@ -1,0 +1,57 @@
+"""The simulated videos that the speed benchmark times. They are made once, and kept."""
+
+import subprocess
+from collections.abc import Callable
+from functools import partial
+from pathlib import Path
+
+from labeling.simulator.clip import Clip
+from labeling.simulator.recording import write_clip
+
+# As the paper's cameras record. The sensor noise matters most, as it is what a decoder labours on.
+CLIP = Clip(
+    seed=1000,
+    width=1280,
+    height=1024,
+    fps=60,
+    seconds=30,
+    codec="raw",
+    flashes=("branched", "multi_stroke", "thin_channel", "in_cloud"),
+    nuisances=("beacons", "clock"),
+    noise=2.0,
+)
+ENCODINGS = {
+    "MJPEG": ("mjpeg.avi", "-c:v mjpeg -q:v 4"),
+    "Xvid": ("xvid.avi", "-c:v mpeg4 -vtag XVID -q:v 4 -g 60"),
+    "H.264": ("h264.mp4", "-c:v libx264 -preset veryfast -crf 20"),
+}
+
+
+def short_videos(folder: Path) -> dict[str, Path]:
+    """The same 30 seconds in each codec. The raw one takes 3.5 GB."""
+    folder.mkdir(parents=True, exist_ok=True)
+    raw = _kept(folder / "raw.avi", lambda path: write_clip(path, CLIP))
+    videos = {
+        codec: _kept(folder / name, partial(_ffmpeg, "-i", raw, *options.split()))
+        for codec, (name, options) in ENCODINGS.items()
+    }
+    return videos | {"raw": raw}
+
+
+def long_video(short: Path, minutes: int) -> Path:
+    """A short video, looped."""
+    loops = round(minutes * 60 / CLIP.seconds) - 1
+    path = short.with_stem(f"{short.stem}_{minutes}min")
+    return _kept(path, partial(_ffmpeg, "-stream_loop", loops, "-i", short, "-c", "copy"))
+
+
+def _kept(path: Path, write: Callable[[Path], object]) -> Path:
+    if not path.exists():
+        # Under another name until it is whole, or an interrupted run would leave a short file.
+        write(unfinished := path.with_stem(f"{path.stem}_unfinished"))
+        unfinished.rename(path)
+    return path
+
+
+def _ffmpeg(*words: object) -> None:
+    subprocess.run(["ffmpeg", "-v", "error", "-nostdin", "-y", *map(str, words)], check=True)
