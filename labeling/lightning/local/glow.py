@@ -134,6 +134,9 @@ class _Glow:
         # Lamps that flicker on the mains may darken by their usual step during a flash.
         usual = 0 if small else self._rise.usual
         around = self._light[self._nearby] + usual
+        if self.limits is LIMITS[0] and self._foot:
+            # A rolling shutter shares a stroke between two frames: one part goes as the other comes.
+            around = np.maximum(around, self._gained(self._top, self._foot - 1)[self._nearby])
         removed = np.maximum(-around - 0.1 * self.height, 0).sum()  # the tenth is noise
         added = self._light[skirt.cells].sum()
         if self._lost - usual > self.limits.lost * self.height or removed > MOST_REMOVED * added:

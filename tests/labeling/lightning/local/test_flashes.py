@@ -1,0 +1,101 @@
+"""Each kind of flash that the mean of a frame misses."""
+
+import numpy as np
+import pytest
+
+from tests.labeling.footage import H264, MJPEG, RAW, XVID, glow, hairline, sky
+from tests.labeling.lightning.local.scenes import shake, snow
+
+
+def spans(pulses):
+    return [(pulse.first, pulse.frame, pulse.last) for pulse in pulses]
+
+
+@pytest.mark.parametrize("form", [H264, MJPEG, XVID], ids=lambda form: form.codec)
+def test_a_channel_one_pixel_wide_at_full_size(pulses_in, form):
+    light = sky(16, (1280, 1024))
+    light[9] += 70 * (line := hairline(light))
+    (pulse,) = pulses_in(light, form)
+    x, y, width, height = pulse.box
+    assert pulse.frame == 9
+    assert line[y : y + height, x : x + width].sum() > 0.8 * line.sum()
+    assert width < 300
+
+
+def test_a_channel_alone_keeps_a_video_from_being_static(pulses_in):
+    light = sky(20, noise=0)
+    light[9] += 60 * hairline(light)
+    assert spans(pulses_in(light)) == [(9, 9, 9)]
+
+
+def test_a_distant_glow_on_the_horizon_is_boxed(pulses_in):
+    light = sky(40)
+    light[20] += 14 * glow(light, x=0.7, y=0.78, reach=0.05)
+    (pulse,) = pulses_in(light)
+    x, y, width, height = pulse.box
+    assert pulse.frame == 20
+    assert (x + width / 2, y + height / 2) == pytest.approx((224, 187), abs=8)
+    assert width < 60
+
+
+@pytest.mark.parametrize(
+    "weather", [lambda light: light, shake, snow], ids=["calm", "wind", "snow"]
+)
+def test_a_weak_flash_by_day(pulses_in, weather):
+    light = sky(40, level=170)
+    light[20] += 7 * glow(light, x=0.5, reach=0.25)
+    assert spans(pulses_in(weather(light))) == [(20, 20, 20)]
+
+
+def test_a_flash_cut_by_a_rolling_shutter(pulses_in):
+    light = sky(40)
+    light[20, 150:] += 40
+    light[21, :150] += 40
+    assert {n for p in pulses_in(light) for n in range(p.first, p.last + 1)} == {20, 21}
+
+
+def test_a_plateau_is_one_pulse(pulses_in):
+    light = sky(60)
+    light[20:35] += 50 * glow(light)
+    assert [(pulse.first, pulse.last) for pulse in pulses_in(light)] == [(20, 34)]
+
+
+def test_strokes_are_separate_pulses_and_a_faint_one_is_believed_beside_them(pulses_in):
+    light = sky(60)
+    light[[20, 22, 27, 50]] += np.multiply.outer([90, 40, 2, 2], glow(light))
+    assert [pulse.frame for pulse in pulses_in(light)] == [20, 22, 27]
+
+
+@pytest.mark.parametrize("lit", [[0], [0, 1, 2], [39], [37, 38, 39]])
+@pytest.mark.parametrize("shape", [glow, hairline])
+def test_a_flash_at_either_end_of_the_video(pulses_in, lit, shape):
+    light = sky(40)
+    light[lit] += 70 * shape(light)
+    assert [(pulse.first, pulse.last) for pulse in pulses_in(light)] == [(lit[0], lit[-1])]
+
+
+@pytest.mark.parametrize("fps", [25, 60, 240, 1000])
+def test_a_decay_lasts_the_same_time_at_every_rate(pulses_in, fps):
+    light, start = sky(fps, (96, 72)), int(0.3 * fps) + 1
+    light[start:] += np.multiply.outer(
+        100 * np.exp(-np.arange(fps - start) / fps / 0.1), glow(light)
+    )
+    (pulse,) = pulses_in(light, RAW, fps)
+    assert (pulse.first, pulse.frame) == (start, start)
+    assert (pulse.last - start) / fps == pytest.approx(0.19, abs=0.04)
+
+
+def test_one_frame_of_high_speed_video_is_enough(pulses_in):
+    light = sky(500, (160, 120))
+    light[301] += 60 * hairline(light)
+    assert spans(pulses_in(light, RAW, 1000)) == [(301, 301, 301)]
+
+
+@pytest.mark.parametrize("fps", [25, 120])
+def test_no_flash_is_lost_or_doubled_where_stretches_meet(pulses_in, fps):
+    light = sky(8 * fps, (96, 72))
+    for shift in (-2, -1, 0, 1):
+        frames = [round(seconds * fps) + shift for seconds in (3.5, 5, 6.5)]
+        lit = light.copy()
+        lit[frames] += 60 * glow(light)
+        assert [pulse.frame for pulse in pulses_in(lit, RAW, fps)] == frames
