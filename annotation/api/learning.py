@@ -82,7 +82,7 @@ class OneVersion(VersionEndpoint, generics.RetrieveAPIView[ModelVersion]):
 
 
 class Steer(VersionEndpoint):
-    @extend_schema(request=None)
+    @extend_schema(request=None, operation_id="projects_models_steer")
     def post(self, request: Request, slug: str, pk: int, verb: str) -> Response:
         """`cancel` training, `resume` it from its last checkpoint, or `use` the model."""
         version = self.get_object()

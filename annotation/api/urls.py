@@ -1,7 +1,7 @@
 from django.urls import include, path, re_path
 from drf_spectacular.views import SpectacularAPIView
 
-from annotation.api import exports, labels, learning, projects, review
+from annotation.api import exports, labels, learning, pictures, projects, review, uploads
 
 in_project = [
     path("", projects.OneProject.as_view()),
@@ -17,6 +17,11 @@ in_project = [
     re_path(r"^models/(?P<pk>[0-9]+)/(?P<verb>cancel|resume|use)/$", learning.Steer.as_view()),
     path("learning/", learning.LoopView.as_view()),
     path("learning/take-back/", learning.TakeBack.as_view()),
+    re_path(pictures.ADDRESS, pictures.ImagePicture.as_view()),
+    path("uploads/", uploads.Begin.as_view()),
+    path("uploads/<int:pk>/", uploads.OneUpload.as_view()),
+    path("uploads/<int:pk>/files/", uploads.Receive.as_view()),
+    path("uploads/<int:pk>/finish/", uploads.Finish.as_view()),
     path("queue/", review.Claim.as_view()),
     path("queue/release/", review.Release.as_view()),
     path("queue/skips/", review.Skips.as_view()),

@@ -89,7 +89,8 @@ def _decide(access: Access, action: Action, press: Press) -> None:
     decisions = [decision(item, State.LABELLED, label) for item in set(press.items)]
     # Only a reviewer overrules another person. Anyone else's label, even one that arrives long
     # after its lease ran out, is kept in the log, and the disagreement goes to a reviewer.
-    others = {} if access.review else standing(press.items, ignoring=access.user)
+    overrules = access.review or workflow_of(access.project).shared_units
+    others = {} if overrules else standing(press.items, ignoring=access.user)
     for item, theirs in others.items():
         if theirs.action and theirs.label_id != label.pk:
             chose = f"chose {theirs.label.name}" if theirs.label else "flagged it"

@@ -103,3 +103,8 @@ def is_original(path: Path) -> bool:
     """Whether this very file, under any of its names, is some project's original."""
     alike = Asset.objects.filter(size=path.stat().st_size)
     return any(asset.path.exists() and asset.path.samefile(path) for asset in alike)
+
+
+def pictures_address(project: Project, asset: Asset) -> str:
+    """Where the API serves a still image's pictures."""
+    return f"/api/v1/projects/{project.slug}/images/{asset.sha256}/"

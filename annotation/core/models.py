@@ -10,6 +10,7 @@ from django.db import models
 from django.utils import timezone
 
 from annotation.accounts.models import User
+from annotation.jobs.models import Job
 
 Box = Sequence[int]  # x, y, width and height, in pixels of the picture as displayed
 
@@ -195,3 +196,17 @@ class Skip(models.Model):
     unit = models.ForeignKey(Unit, models.CASCADE, related_name="skips")
     user = models.ForeignKey(User, models.CASCADE, related_name="skips")
     action = models.ForeignKey(Action, models.CASCADE, related_name="skips")
+
+
+class Upload(models.Model):
+    """Files sent one by one and then imported together, since tables and XML go with images."""
+
+    project = models.ForeignKey(Project, models.CASCADE, related_name="uploads")
+    created = models.DateTimeField(default=timezone.now)
+    job = models.OneToOneField(Job, models.PROTECT, null=True, related_name="upload")
+    counts = models.JSONField(default=dict, help_text="Files by outcome.")
+    remarks = models.JSONField(default=list, help_text="The first refusals and warnings.")
+
+    @property
+    def folder(self) -> Path:
+        return Path(settings.HOME, "scratch", f"upload-{self.pk}")

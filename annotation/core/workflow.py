@@ -6,6 +6,7 @@ from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any, ClassVar
+from zipfile import ZipFile
 
 from django.core.exceptions import ValidationError
 from django.db.models import QuerySet
@@ -13,6 +14,8 @@ from django.http import HttpRequest
 
 from annotation.core.models import Box, Item, Project, Role
 from annotation.jobs.models import Job
+from annotation.jobs.runner import JobError
+from labeling.media.folders import Found
 
 
 @dataclass(frozen=True)
@@ -52,7 +55,10 @@ class Workflow(ABC):
     background: ClassVar[str]  # the class that means no event
     fixed_classes: ClassVar[bool] = False  # admins cannot add, rename or retire any
     labelled_by: ClassVar[Role] = Role.ANNOTATOR  # besides admins and reviewers
-    urls: ClassVar[str]  # the module with its own pages and endpoints
+    # People work on a unit together and correct each other, with no queue, reviewer or auto-accept.
+    shared_units: ClassVar[bool] = False
+    urls: ClassVar[str] = ""  # the module with its own pages and endpoints
+    own_format: ClassVar[tuple[str, str, str] | None] = None  # an export's name, title and blurb
     export_columns: ClassVar[Sequence[str]]
 
     @abstractmethod
@@ -67,11 +73,17 @@ class Workflow(ABC):
     def import_files(
         self,
         project: Project,
-        paths: Sequence[str],
+        files: Sequence[Found],
         prepared: Any,
         progress: Callable[[float], None],
     ) -> Iterator[Outcome]:
-        """Take in files and folders, reporting the share done."""
+        """Take in files where they lie, reporting the share done."""
+
+    def import_upload(
+        self, project: Project, folder: Path, prepared: Any, progress: Callable[[float], None]
+    ) -> Iterator[Outcome]:
+        """The same for a folder that is about to be deleted, so files must be copied."""
+        raise JobError(f"a {self.name} project takes its files one at a time")
 
     @abstractmethod
     def start_demo(self, project: Project) -> None:
@@ -98,6 +110,15 @@ class Workflow(ABC):
 
     def check_boxes(self, item_ids: Sequence[int], boxes: Sequence[Box]) -> None:
         raise ValidationError("Items of this project take no boxes.")
+
+    def write_own_format(
+        self, project: Project, archive: ZipFile, progress: Callable[[float], None]
+    ) -> None:
+        raise NotImplementedError
+
+    def predictable(self, items: QuerySet[Item]) -> QuerySet[Item]:
+        """Those that the current model should be run on."""
+        return items
 
     def acceptable(self, items: QuerySet[Item]) -> QuerySet[Item]:
         """Those that a model may label without a person."""

@@ -1,8 +1,11 @@
 """Exporting a project's labelled items, as a job."""
 
 from collections.abc import Iterator
+from pathlib import Path
 from typing import Any
+from zipfile import ZipFile
 
+from django.core.exceptions import ValidationError
 from django.db import transaction
 
 from annotation.core.files import writing
@@ -20,8 +23,22 @@ KEPT = 10  # exports of a project left for download; an image folder can be many
 BATCH = 5000
 
 
+FORMATS = (
+    ("csv", "CSV", "A row for each item, for spreadsheets and pandas."),
+    ("jsonl", "JSON Lines", "A JSON object for each item, one to a line."),
+    ("imagefolder", "Image folder", "A zip of pictures, a folder for each class, with the table."),
+)
+
+
+def formats_of(project: Project) -> list[tuple[str, str, str]]:
+    """Each format's name, title and blurb."""
+    return [format for format in (*FORMATS, workflow_of(project).own_format) if format]
+
+
 @transaction.atomic
 def start_export(project: Project, format: str) -> Export:
+    if format not in (names := [name for name, *_ in formats_of(project)]):
+        raise ValidationError(f"A {project.workflow} project exports as {', '.join(names)}.")
     finished = project.exports.exclude(job__state__in=Job.UNFINISHED)
     for old in finished.order_by("-pk")[KEPT - 1 :]:
         discard(old)
@@ -36,7 +53,21 @@ def discard(export: Export) -> None:
 
 def write_export(run: Run) -> None:
     export = Export.objects.get(job=run.job)
-    project, workflow = export.project, workflow_of(export.project)
+    project = export.project
+    with writing(export.path) as draft:
+        if export.format in WRITERS:
+            export.items = _write_items(run, project, export.format, draft)
+        else:
+            export.items = project.items.filter(state=State.LABELLED).count()
+            with ZipFile(draft, "w", strict_timestamps=False) as archive:
+                workflow_of(project).write_own_format(project, archive, run.progress)
+    with run.commit():
+        export.size = export.path.stat().st_size
+        export.save()
+
+
+def _write_items(run: Run, project: Project, format: str, path: Path) -> int:
+    workflow = workflow_of(project)
     # One query, so that the export shows one moment although people go on labelling.
     labelled = list(
         project.items.filter(state=State.LABELLED)
@@ -45,7 +76,7 @@ def write_export(run: Run) -> None:
     )
     splits = assign_splits(project, ((group, label) for _, group, label, *_ in labelled))
     columns = [*COLUMNS, *workflow.export_columns]
-    with_pictures = export.format == Export.Format.IMAGEFOLDER
+    with_pictures = format == "imagefolder"
 
     def rows() -> Iterator[tuple[dict[str, Any], ItemPicture | None]]:
         for start in range(0, len(labelled), BATCH):
@@ -60,8 +91,5 @@ def write_export(run: Run) -> None:
                 yield dict(zip(columns, values, strict=True)), picture
                 run.progress(done / len(labelled))
 
-    with writing(export.path) as draft:
-        WRITERS[export.format](draft, columns, rows())
-    with run.commit():
-        export.items, export.size = len(labelled), export.path.stat().st_size
-        export.save()
+    WRITERS[format](path, columns, rows())
+    return len(labelled)

@@ -19,20 +19,15 @@ class GroupSplit(models.Model):
 
 
 class Export(models.Model):
-    class Format(models.TextChoices):
-        CSV = "csv", "CSV"
-        JSONL = "jsonl", "JSON Lines"
-        IMAGEFOLDER = "imagefolder", "Image folder"
-
     project = models.ForeignKey(Project, models.CASCADE, related_name="exports")
-    format = models.CharField(max_length=20, choices=Format)
+    format = models.CharField(max_length=20)
     job = models.OneToOneField(Job, models.PROTECT, related_name="export")
     items = models.PositiveIntegerField(null=True)
     size = models.BigIntegerField(null=True)
 
     @property
     def suffix(self) -> str:
-        return ".zip" if self.format == self.Format.IMAGEFOLDER else f".{self.format}"
+        return f".{self.format}" if self.format in ("csv", "jsonl") else ".zip"
 
     @property
     def path(self) -> Path:

@@ -11,6 +11,7 @@ from django.utils import timezone
 
 from annotation.core.decisions import decide
 from annotation.core.models import Decision, Project, Source, State
+from annotation.core.workflow import workflow_of
 from annotation.jobs.dispatch import enqueue
 from annotation.jobs.models import Job
 from annotation.learning.models import Loop, ModelVersion
@@ -20,11 +21,13 @@ BATCH = 500
 
 
 def loop_of(project: Project) -> Loop:
-    return Loop.objects.get_or_create(project=project)[0]
+    # Where every unit brings a hundred labels, training is for an admin to ask for.
+    retrain = not workflow_of(project).shared_units
+    return Loop.objects.get_or_create(project=project, defaults={"retrain": retrain})[0]
 
 
 def locked_loop(project: Project) -> Loop:
-    return Loop.objects.select_for_update().get_or_create(project=project)[0]
+    return Loop.objects.select_for_update().get(pk=loop_of(project).pk)
 
 
 def last_decision() -> int:
@@ -59,6 +62,8 @@ def make_current(version: ModelVersion) -> None:
 
 @transaction.atomic
 def change_loop(project: Project, changes: Mapping[str, Any]) -> Loop:
+    if changes.get("budget_percent") and workflow_of(project).shared_units:
+        raise ValidationError("In this workflow only people give labels.")
     loop = locked_loop(project)
     if changes.get("budget_percent", loop.budget_percent) != loop.budget_percent:
         loop.budget_set, loop.breach, loop.calibration = timezone.now(), "", []

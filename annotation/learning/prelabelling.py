@@ -7,6 +7,7 @@ from itertools import islice
 from django.db.models import Q, QuerySet
 
 from annotation.core.models import TRUSTED, Item, Prediction, Project, State
+from annotation.core.workflow import workflow_of
 from annotation.jobs.runner import JobError, Run
 from annotation.learning import accepting, ordering
 from annotation.learning.examples import pictures_of
@@ -36,7 +37,7 @@ def prelabel(run: Run, project: int) -> None:
 
 def unpredicted(project: Project, version: ModelVersion) -> list[int]:
     """Waiting items in the queue's order, and then trusted labels, to find disputes."""
-    items = project.items.exclude(prediction__model=version.pk)
+    items = workflow_of(project).predictable(project.items.exclude(prediction__model=version.pk))
     waiting = items.filter(state=State.WAITING).order_by("-unit__priority", "pk")
     trusted = items.filter(Q(state=State.LABELLED, source__in=TRUSTED) | Q(state=State.FLAGGED))
     return [*_ids(waiting), *_ids(trusted)]

@@ -7,6 +7,7 @@ from django.db.models import Count, F
 from django.utils import timezone
 
 from annotation.core.models import TRUSTED, Decision, Item, Project, Source, State
+from annotation.core.workflow import workflow_of
 from annotation.jobs.models import Job
 from annotation.learning.examples import learnable
 from annotation.learning.loop import (
@@ -54,7 +55,7 @@ def tend(project: Project, latest: int) -> None:
     )
     unseen = Item.objects.filter(pk__in=ours.values("item"), prediction=None)
     unseen = unseen.exclude(source=Source.RULE).exclude(state=State.WITHDRAWN)
-    prelabel = loop.budget_percent is not None or unseen.exists()
+    prelabel = loop.budget_percent is not None or workflow_of(project).predictable(unseen).exists()
     with transaction.atomic():
         locked = locked_loop(project)
         if locked.last_decision != loop.last_decision:

@@ -10,6 +10,8 @@ from annotation.site.console import UsageError, add_json_option, say
 # Each is a module in `commands` with add_arguments(parser) and run(args) -> exit status.
 COMMANDS = {
     "screen": "Find light pulses in videos. Needs no database.",
+    "sight": "Judge the landmarks in camera pictures. Needs no database.",
+    "report": "Work out the METAR visibility group from observation XML. Needs no database.",
     "serve": "Run the web server, with a worker beside it.",
     "worker": "Run a worker alone.",
     "import": "Add files to a project, and wait for the work on them.",

@@ -5,5 +5,5 @@ from annotation.core.workflow import WORKFLOWS
 urlpatterns = [
     path("", include("annotation.web.urls")),
     path("api/v1/", include("annotation.api.urls")),
-    *(path("", include(workflow.urls)) for workflow in WORKFLOWS.values()),
+    *(path("", include(workflow.urls)) for workflow in WORKFLOWS.values() if workflow.urls),
 ]

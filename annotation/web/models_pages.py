@@ -36,6 +36,7 @@ def models(request: HttpRequest, access: Access) -> HttpResponse:
         access,
         "models.html",
         loop=loop,
+        queued=not workflow_of(project).shared_units,
         versions=versions,
         orders=Loop.Order.choices,
         recipes=[one for one in recipes.RECIPES.values() if one.workflow == project.workflow],

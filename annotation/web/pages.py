@@ -10,7 +10,7 @@ from annotation.core.labels import with_examples
 from annotation.core.models import Project
 from annotation.core.projects import status
 from annotation.core.workflow import WORKFLOWS, workflow_of
-from annotation.datasets.models import Export
+from annotation.datasets.exporting import formats_of
 
 
 @login_not_required
@@ -38,6 +38,7 @@ def overview(request: HttpRequest, access: Access) -> HttpResponse:
         access,
         f"{project.workflow}/overview.html",
         status=counts,
+        upload=project.uploads.exclude(job=None).select_related("job").order_by("pk").last(),
         classes=list(counts.classes.items()),
         **own,
     )
@@ -63,6 +64,6 @@ def exports(request: HttpRequest, access: Access) -> HttpResponse:
         access,
         "exports.html",
         status=status(access.project),
-        formats=Export.Format.choices,
+        formats=formats_of(access.project),
         exports=access.project.exports.select_related("job").order_by("-pk"),
     )

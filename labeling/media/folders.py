@@ -2,7 +2,7 @@
 
 import os
 from collections.abc import Iterable, Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 
@@ -11,13 +11,14 @@ class Found:
     path: str  # spelled as the user gave it, since results echo it
     named: bool  # given by name: if it is not media, it is refused rather than passed over
     error: str = ""
+    root: str = ""  # the folder that the user gave, if it was found in one
 
 
 def find_files(paths: Iterable[str]) -> Iterator[Found]:
     """Each file given, and each file under each folder given, in name order."""
     for path in paths:
         if Path(path).is_dir():
-            yield from _walk(path, set())
+            yield from (replace(found, root=path) for found in _walk(path, set()))
         elif Path(path).is_file():
             yield Found(path, named=True)
         else:

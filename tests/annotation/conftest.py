@@ -11,7 +11,19 @@ from tests.support.videos import write_video
 @pytest.fixture
 def project(transactional_db, settings):
     yield create_project("sky", "lightning")
-    shutil.rmtree(settings.HOME / "derived", ignore_errors=True)
+    for folder in ("derived", "models", "scratch"):  # named by ids, which the next test reuses
+        shutil.rmtree(settings.HOME / folder, ignore_errors=True)
+    (settings.HOME / "scratch").mkdir()
+
+
+@pytest.fixture
+def tle(project):
+    return create_project("tle", "tle")
+
+
+@pytest.fixture
+def owner(tle):
+    return Member(tle, "admin", "tess")
 
 
 @pytest.fixture

@@ -8,6 +8,7 @@ from annotation.accounts.models import User
 from annotation.core.workflow import workflow_of
 from annotation.jobs.models import Job
 from annotation.jobs.runner import run_job
+from labeling.media.folders import find_files
 
 
 def run_jobs():
@@ -18,7 +19,9 @@ def run_jobs():
 def add(project, *paths, **options):
     workflow = workflow_of(project)
     prepared = workflow.prepare_import(project, options)
-    outcomes = list(workflow.import_files(project, list(map(str, paths)), prepared, lambda _: None))
+    outcomes = list(
+        workflow.import_files(project, list(find_files(map(str, paths))), prepared, lambda _: None)
+    )
     run_jobs()
     return outcomes
 

@@ -7,9 +7,9 @@ from pathlib import Path
 
 from annotation.site.console import UsageError, progress, report
 from annotation.site.home import open_home
-from annotation.site.lookups import project_named
+from annotation.site.lookups import as_usage_errors, project_named
 
-FORMATS = ("csv", "jsonl", "imagefolder")
+FORMATS = ("csv", "jsonl", "imagefolder", "xml")
 
 
 def add_arguments(parser: ArgumentParser) -> None:
@@ -19,7 +19,7 @@ def add_arguments(parser: ArgumentParser) -> None:
         "--output",
         required=True,
         metavar="PATH",
-        help="a file; for imagefolder, a new folder or a .zip",
+        help="a file; for imagefolder and xml, a new folder or a .zip",
     )
 
 
@@ -29,10 +29,11 @@ def run(args: Namespace) -> int:
     from annotation.jobs.waiting import finish
 
     project, output = project_named(args.project), Path(args.output)
-    as_folder = args.format == "imagefolder" and output.suffix.lower() != ".zip"
+    as_folder = args.format in ("imagefolder", "xml") and output.suffix.lower() != ".zip"
     try:
         _check(output, as_folder)
-        export = start_export(project, args.format)
+        with as_usage_errors():
+            export = start_export(project, args.format)
         with progress("Exporting", 1) as advance:
             (job,) = finish([export.job_id], 1, advance)
         export.refresh_from_db()

@@ -7,9 +7,19 @@ from dataclasses import replace
 from typing import TYPE_CHECKING, Any
 
 from annotation.jobs.cores import cores
-from annotation.site.console import Row, UsageError, add_json_option, positive, progress, report
+from annotation.site.console import (
+    Row,
+    UsageError,
+    add_json_option,
+    positive,
+    progress,
+    report,
+    say,
+)
 from annotation.site.home import open_home
 from annotation.site.lookups import as_usage_errors
+from labeling.media.folders import Found, find_files
+from labeling.media.watching import settled_files
 
 if TYPE_CHECKING:
     from annotation.core.models import Project
@@ -24,6 +34,7 @@ def add_arguments(parser: ArgumentParser) -> None:
         own = workflows.add_parser(name, help=f"add files to a {name} project")
         own.add_argument("paths", nargs="+", metavar="PATH", help="a file or a folder")
         own.add_argument("--project", required=True, metavar="SLUG", help="made if it is new")
+        own.add_argument("--watch", action="store_true", help="keep taking new files until Ctrl-C")
         own.add_argument("--no-wait", action="store_true", help="leave the work to a worker")
         own.add_argument("--jobs", type=positive, metavar="N", help="at once (default: one a core)")
         add_json_option(own)
@@ -43,25 +54,35 @@ def run(args: Namespace) -> int:
         if project.workflow != args.workflow:
             raise UsageError(f"{project.slug} is a {project.workflow} project")
         prepared = WORKFLOWS[args.workflow].prepare_import(project, vars(args))
-    return report(
-        _import(project, prepared, args),
-        as_json=args.json,
-        columns=["File", "Outcome", "Note"],
-        cells=lambda row: [
-            row["file"],
-            row.get("outcome", "refused"),
-            row.get("error") or row.get("warning", ""),
-        ],
+    if args.watch:
+        say("Watching. Ctrl-C stops.")
+    rounds = (
+        filter(None, settled_files(args.paths)) if args.watch else [list(find_files(args.paths))]
+    )
+    return max(
+        report(
+            _import(project, prepared, files, args),
+            as_json=args.json,
+            columns=["File", "Outcome", "Note"],
+            cells=_cells,
+        )
+        for files in rounds
     )
 
 
-def _import(project: "Project", prepared: Any, args: Namespace) -> Iterator[Row]:
+def _cells(row: Row) -> list[object]:
+    return [row["file"], row.get("outcome", "refused"), row.get("error") or row.get("warning", "")]
+
+
+def _import(
+    project: "Project", prepared: Any, files: list[Found], args: Namespace
+) -> Iterator[Row]:
     from annotation.core.workflow import workflow_of
     from annotation.jobs.waiting import finish
 
     waiting = defaultdict(list)
     with progress("Reading", 1) as advance:
-        for outcome in workflow_of(project).import_files(project, args.paths, prepared, advance):
+        for outcome in workflow_of(project).import_files(project, files, prepared, advance):
             if outcome.job and not args.no_wait:
                 waiting[outcome.job.pk].append(outcome)
             else:

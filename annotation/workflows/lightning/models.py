@@ -6,9 +6,9 @@ from pathlib import Path
 from django.core.validators import MaxValueValidator, MinValueValidator
 from django.db import models
 
+from annotation.core import file_names
 from annotation.core.models import Asset, Item, Project
 from annotation.jobs.models import Job
-from annotation.workflows.lightning import start_time
 from labeling.lightning.settings import DEFAULT_THRESHOLDS, METHODS, Options, Thresholds
 
 
@@ -18,10 +18,10 @@ class Camera(models.Model):
     project = models.ForeignKey(Project, models.CASCADE, related_name="cameras")
     name = models.CharField(max_length=100)
     name_pattern = models.CharField(
-        max_length=100, blank=True, validators=[start_time.validate_pattern]
+        max_length=100, blank=True, validators=[file_names.validate_pattern]
     )
     time_zone = models.CharField(
-        max_length=64, default="UTC", validators=[start_time.validate_zone]
+        max_length=64, default="UTC", validators=[file_names.validate_zone]
     )
     method = models.CharField(max_length=10, choices=[(m, m) for m in METHODS], default=METHODS[0])
     mask = models.JSONField(default=list, blank=True, help_text="Polygons to ignore.")
@@ -59,7 +59,7 @@ class Camera(models.Model):
         return Thresholds(**tuned) if tuned else DEFAULT_THRESHOLDS[method]
 
     def start_in(self, name: str) -> datetime | None:
-        return start_time.start_from_name(name, self.name_pattern, self.time_zone)
+        return file_names.time_in(name, self.name_pattern, self.time_zone)
 
 
 class Video(models.Model):

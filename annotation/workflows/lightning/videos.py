@@ -17,7 +17,7 @@ from annotation.jobs.dispatch import enqueue
 from annotation.jobs.models import Job
 from annotation.workflows.lightning.frame_labels import FrameLabels
 from annotation.workflows.lightning.models import Camera, Video
-from labeling.media.folders import find_files
+from labeling.media.folders import Found
 from labeling.media.tables import TableError
 
 TASKS = "annotation.workflows.lightning.tasks"
@@ -26,12 +26,11 @@ TASKS = "annotation.workflows.lightning.tasks"
 def import_videos(
     camera: Camera,
     table: FrameLabels | None,
-    paths: Sequence[str],
+    files: Sequence[Found],
     progress: Callable[[float], None],
 ) -> Iterator[Outcome]:
     from labeling.media.video import is_video_candidate
 
-    files = list(find_files(paths))
     hashed = read_each(files, is_video_candidate, lambda found: examine(Path(found.path)), progress)
     for found, original in zip(files, hashed, strict=True):
         if isinstance(original, Outcome):

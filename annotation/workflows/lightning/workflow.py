@@ -16,6 +16,7 @@ from annotation.workflows.lightning.classes import GUIDE, NOTHING
 from annotation.workflows.lightning.frame_labels import FrameLabels
 from annotation.workflows.lightning.models import Camera, Sample, time_at
 from labeling.lightning.settings import METHODS
+from labeling.media.folders import Found
 
 DEMO_AUDIT_PERCENT = 20  # with a handful of videos, the usual share would draw nothing
 
@@ -52,11 +53,11 @@ class Lightning(Workflow):
     def import_files(
         self,
         project: Project,
-        paths: Sequence[str],
+        files: Sequence[Found],
         prepared: Prepared,
         progress: Callable[[float], None],
     ) -> Iterator[Outcome]:
-        return videos.import_videos(*prepared, paths, progress)
+        return videos.import_videos(*prepared, files, progress)
 
     def start_demo(self, project: Project) -> None:
         camera = cameras.camera_named(project, "simulator", {"audit_percent": DEMO_AUDIT_PERCENT})

@@ -30,21 +30,17 @@ TABLE_SUFFIXES = (".csv", ".tsv")
 
 
 def import_images(
-    captions: Captions, paths: Sequence[str], progress: Progress
+    captions: Captions, files: Sequence[Found], progress: Progress
 ) -> Iterator[Outcome]:
-    """Files and folders stay where they are. A zip's images are copied into the home."""
+    """Files stay where they are. The images in a zip that is named are copied into the home."""
     importer = Importer()
-    zips = [path for path in paths if Path(path).is_file() and is_zip(path)]
-    others = [path for path in paths if path not in set(zips)] if zips else paths
-    roots = {
-        found: Path(path) if not found.named else Path(path).parent
-        for path in others
-        for found in find_files([path])
-    }
-    yield from _import(importer, captions, roots, None, progress)
-    for path in zips:
-        yield from _import_zip(importer, captions, Path(path), path, progress)
-    folders = [Path(path) for path in others if Path(path).is_dir()]
+    zips = dict.fromkeys(
+        found for found in files if found.named and not found.error and is_zip(found.path)
+    )
+    yield from _import(importer, captions, [f for f in files if f not in zips], None, progress)
+    for found in zips:
+        yield from _import_zip(importer, captions, Path(found.path), found.path, progress)
+    folders = [Path(root) for root in {found.root for found in files} if root]
     yield from (Outcome(captions.table_name, error=why) for why in captions.unmatched(folders))
 
 
@@ -85,7 +81,7 @@ def _import_scratch(
             captions.table_folder = table.parent.resolve()
         except TableError as error:
             yield Outcome(named(table), error=str(error))
-    for outcome in _import(importer, captions, dict.fromkeys(files, folder), named, progress):
+    for outcome in _import(importer, captions, files, named, progress):
         yield replace(outcome, file=named(outcome.file))
     if given.table is None:
         yield from (Outcome(captions.table_name, error=why) for why in captions.unmatched([folder]))
@@ -102,13 +98,13 @@ def _table_among(files: list[Found]) -> Path | None:
 def _import(
     importer: Importer,
     captions: Captions,
-    roots: dict[Found, Path],
+    files: Sequence[Found],
     keep_as: Callable[[str], str] | None,
     progress: Progress,
 ) -> Iterator[Outcome]:
     def read(found: Found) -> Arrival | Outcome:
         path = Path(found.path)
-        entry = captions.entry_for(path, roots[found])
+        entry = captions.entry_for(path, Path(found.root or path.parent))
         try:
             height, width = load_image(path).shape[:2]
         except ImageError as error:
@@ -119,7 +115,7 @@ def _import(
             found.path, original, width, height, _plain_suffix(path), capture_of(path), entry
         )
 
-    arrivals = read_each(list(roots), is_image_candidate, read, progress)
+    arrivals = read_each(files, is_image_candidate, read, progress)
     while batch := list(islice(arrivals, BATCH)):
         yield from importer.add(captions, batch)
 

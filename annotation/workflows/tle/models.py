@@ -1,11 +1,6 @@
-from pathlib import Path
-
-from django.conf import settings
 from django.db import models
-from django.utils import timezone
 
-from annotation.core.models import Asset, Item, Project
-from annotation.jobs.models import Job
+from annotation.core.models import Asset, Item
 
 
 class TleImage(models.Model):
@@ -19,17 +14,3 @@ class TleImage(models.Model):
     plain_suffix = models.CharField(max_length=4, blank=True)
     station = models.CharField(max_length=100, blank=True)
     time = models.DateTimeField(null=True)
-
-
-class Upload(models.Model):
-    """Files sent one by one and then imported together, since tables and XML go with images."""
-
-    project = models.ForeignKey(Project, models.CASCADE, related_name="uploads")
-    created = models.DateTimeField(default=timezone.now)
-    job = models.OneToOneField(Job, models.PROTECT, null=True, related_name="upload")
-    counts = models.JSONField(default=dict, help_text="Files by outcome.")
-    remarks = models.JSONField(default=list, help_text="The first refusals and warnings.")
-
-    @property
-    def folder(self) -> Path:
-        return Path(settings.HOME, "scratch", f"upload-{self.pk}")

@@ -1,44 +1,23 @@
 """The TLE workflow's jobs."""
 
 import random
-import shutil
-from collections import Counter
 from dataclasses import replace
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
 from django.conf import settings
 
-from annotation.core.assets import as_text, keep
+from annotation.core.assets import keep
 from annotation.core.models import Project
 from annotation.jobs.runner import Run
 from annotation.workflows.tle.captions import Captions
 from annotation.workflows.tle.images import Arrival, Importer
-from annotation.workflows.tle.importing import import_scratch
-from annotation.workflows.tle.models import Upload
 from labeling.media.encoding import encode
 from labeling.tle.labels import Entry
 
-MOST_REMARKS = 200
 # Images of each class. The labelled ones give the guide its examples. They are too few to set
 # training off, so a newcomer's machine downloads nothing until they have labelled some.
 DEMO_LABELLED, DEMO_WAITING = 2, 12
-
-
-def import_upload(run: Run, add_classes: bool, station: str) -> None:
-    upload = Upload.objects.get(job=run.job)
-    counts, remarks = Counter[str](), list[dict[str, str]]()
-    captions = Captions(upload.project, add_classes, station)
-    for outcome in import_scratch(captions, upload.folder, run.progress):
-        counts["refused" if outcome.error else outcome.outcome] += 1
-        if remark := outcome.error or outcome.details.get("warning"):
-            kind = "error" if outcome.error else "warning"
-            remarks.append({"file": as_text(outcome.file), "kind": kind, "text": as_text(remark)})
-    with run.commit():
-        upload.counts = counts
-        upload.remarks = sorted(remarks, key=lambda remark: remark["kind"])[:MOST_REMARKS]
-        upload.save()
-    shutil.rmtree(upload.folder)
 
 
 def simulate_demo(run: Run, project: int) -> None:

@@ -10,7 +10,7 @@ from django.core.paginator import Paginator
 from django.db.models import Q, QuerySet
 from django.http import HttpRequest
 
-from annotation.core.assets import OriginalMissing, original_path
+from annotation.core.assets import OriginalMissing, original_path, pictures_address
 from annotation.core.models import Box, Item, Project, State
 from annotation.core.workflow import ItemPicture, Outcome, Workflow
 from annotation.jobs.dispatch import enqueue
@@ -19,10 +19,11 @@ from annotation.workflows.tle.captions import Captions
 from annotation.workflows.tle.classes import GUIDE, NO_TLE
 from annotation.workflows.tle.images import fits
 from annotation.workflows.tle.models import TleImage
-from annotation.workflows.tle.uploads import TASKS
+from labeling.media.folders import Found
 from labeling.media.tables import TableError
 from labeling.tle.labels import read_labels
 
+TASKS = "annotation.workflows.tle.tasks"
 IMAGES_A_PAGE = 36
 
 
@@ -31,7 +32,6 @@ class Tle(Workflow):
     title = "TLE"
     classes = GUIDE
     background = NO_TLE
-    urls = "annotation.workflows.tle.urls"
     export_columns = ("width", "height", "station", "time", "group")
 
     def add_import_arguments(self, parser: ArgumentParser) -> None:
@@ -57,13 +57,20 @@ class Tle(Workflow):
     def import_files(
         self,
         project: Project,
-        paths: Sequence[str],
+        files: Sequence[Found],
         prepared: Captions,
         progress: Callable[[float], None],
     ) -> Iterator[Outcome]:
         from annotation.workflows.tle.importing import import_images
 
-        return import_images(prepared, paths, progress)
+        return import_images(prepared, files, progress)
+
+    def import_upload(
+        self, project: Project, folder: Path, prepared: Captions, progress: Callable[[float], None]
+    ) -> Iterator[Outcome]:
+        from annotation.workflows.tle.importing import import_scratch
+
+        return import_scratch(prepared, folder, progress)
 
     def start_demo(self, project: Project) -> None:
         enqueue(f"{TASKS}.simulate_demo", project=project.pk)
@@ -88,14 +95,13 @@ class Tle(Workflow):
                 ("flagged", "Flagged"),
                 *((str(label.number), label.name) for label in used),
             ],
-            "upload": project.uploads.exclude(job=None).select_related("job").order_by("pk").last(),
             "simulating": project.simulated and unfinished.first(),
         }
 
     def show(self, project: Project, item_ids: Sequence[int]) -> dict[int, dict[str, Any]]:
         views = {}
         for image in TleImage.objects.filter(pk__in=item_ids).select_related("asset", "item"):
-            pictures = f"/api/v1/projects/{project.slug}/images/{image.asset.sha256}/"
+            pictures = pictures_address(project, image.asset)
             box = ",".join(map(str, image.item.boxes[0])) if image.item.boxes else ""
             views[image.pk] = {
                 "pictures": pictures,
@@ -112,7 +118,7 @@ class Tle(Workflow):
             yield width, height, station, time and time.isoformat("T", "milliseconds"), group
 
     def pictures(self, items: QuerySet[Item]) -> Iterator[ItemPicture]:
-        from annotation.workflows.tle.pictures import picture_file
+        from annotation.core.pictures import picture_file
 
         for image in _images(items).select_related("asset"):
             asset, suffix = image.asset, image.plain_suffix

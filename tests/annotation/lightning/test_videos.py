@@ -77,6 +77,20 @@ def test_a_person_adds_a_missed_flash_once_and_no_rule_says_none_beside_it(storm
     ann.post(f"videos/{storm.pk}/samples/", flash | {"frame": 220}, 400)
 
 
+def test_a_table_labels_frames_and_their_pulses_are_not_asked_again(project, admin, tmp_path):
+    project.cameras.create(name="default", audit_percent=0)
+    video = write_video(tmp_path / "a.mkv", {20: 120, 21: 60, 50: 120, 80: 120})
+    other = write_video(tmp_path / "b.mkv", seed=1)
+    table = tmp_path / "labels.csv"
+    table.write_text("File;Frame;Label\nA.MKV;21;blur\na.mkv;50;Clear\nb.mkv;3;Sprite\n")
+    for _ in range(2):
+        first, second = add(project, video, other, labels=table)
+        samples = admin.get(f"videos/{project.videos.get().pk}/samples/")
+        labels = {s["frame"]: s["label"] for s in samples if s["label"] != "None"}
+        assert labels == {21: "Blur", 50: "Clear", 80: None}
+    assert (first.outcome, "line 4" in second.error) == ("duplicate", True)
+
+
 def test_the_start_comes_from_the_name_else_the_metadata(project, admin, tmp_path):
     add(project, write_video(tmp_path / "14-07-2026_2130.mkv", created="2020-01-02T03:04:05Z"))
     video = project.videos.get()

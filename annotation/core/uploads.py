@@ -1,19 +1,23 @@
 """Files that arrive through the browser or the API."""
 
 import shutil
+from collections import Counter
 from datetime import timedelta
 from pathlib import Path, PurePosixPath
+from typing import Any
 
 from django.core.exceptions import ValidationError
 from django.core.files.uploadedfile import TemporaryUploadedFile
 from django.db import transaction
 from django.utils import timezone
 
-from annotation.core.models import Project
+from annotation.core.assets import as_text
+from annotation.core.models import Project, Upload
+from annotation.core.workflow import workflow_of
 from annotation.jobs.dispatch import enqueue
-from annotation.workflows.tle.models import Upload
+from annotation.jobs.runner import JobError, Run
 
-TASKS = "annotation.workflows.tle.tasks"
+MOST_REMARKS = 200
 ABANDONED_AFTER = timedelta(days=2)
 DEEPEST = 30  # folders
 
@@ -49,7 +53,27 @@ def finish(upload_id: int, *, add_classes: bool, station: str) -> Upload:
     upload = Upload.objects.select_for_update().get(pk=upload_id)
     if upload.job_id is None:
         upload.job = enqueue(
-            f"{TASKS}.import_upload", urgent=True, add_classes=add_classes, station=station
+            f"{__name__}.import_upload", urgent=True, add_classes=add_classes, station=station
         )
         upload.save()
     return upload
+
+
+def import_upload(run: Run, **options: Any) -> None:
+    upload = Upload.objects.get(job=run.job)
+    counts, remarks = Counter[str](), list[dict[str, str]]()
+    workflow = workflow_of(upload.project)
+    try:
+        prepared = workflow.prepare_import(upload.project, options)
+    except ValidationError as error:
+        raise JobError(" ".join(error.messages)) from error
+    for outcome in workflow.import_upload(upload.project, upload.folder, prepared, run.progress):
+        counts["refused" if outcome.error else outcome.outcome] += 1
+        if remark := outcome.error or outcome.details.get("warning"):
+            kind = "error" if outcome.error else "warning"
+            remarks.append({"file": as_text(outcome.file), "kind": kind, "text": as_text(remark)})
+    with run.commit():
+        upload.counts = counts
+        upload.remarks = sorted(remarks, key=lambda remark: remark["kind"])[:MOST_REMARKS]
+        upload.save()
+    shutil.rmtree(upload.folder)

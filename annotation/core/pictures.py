@@ -1,4 +1,4 @@
-"""An image's pictures, each made when first asked for."""
+"""A still image's pictures, each made when first asked for."""
 
 from pathlib import Path
 

@@ -1,7 +1,7 @@
 // Images are imported together once all have arrived, since a table or XML may come after them.
-import { api } from "../api.js";
-import { refreshSoon } from "../live.js";
-import { acceptFiles, postFile } from "../upload.js";
+import { api } from "./api.js";
+import { refreshSoon } from "./live.js";
+import { acceptFiles, postFile } from "./upload.js";
 
 let upload = null;
 

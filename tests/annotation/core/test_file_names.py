@@ -1,8 +1,8 @@
 import pytest
 from django.core.exceptions import ValidationError
 
-from annotation.workflows.lightning.start_time import (
-    start_from_name,
+from annotation.core.file_names import (
+    time_in,
     validate_pattern,
     validate_zone,
 )
@@ -17,13 +17,14 @@ from annotation.workflows.lightning.start_time import (
         ("20260714213005250.avi", "", "2026-07-14T19:30:05.250000"),
         ("CAM 14JUL26 2130.avi", "cam %d%b%y %H%M", "2026-07-14T19:30:00"),
         ("2026.195.2130.avi", "%Y.%j.%H%M", "2026-07-14T19:30:00"),
+        ("field_20151009_0030.jpg", "", "2015-10-08T22:30:00"),
         ("01-02-2026_213005.avi", "", None),
         ("20261340_213005.avi", "", None),
         ("clip7.avi", "%Y%m%d", None),
     ],
 )
 def test_names(name, pattern, expected):
-    start = start_from_name(name, pattern, "Europe/Berlin")
+    start = time_in(name, pattern, "Europe/Berlin")
     assert (start and start.isoformat()) == (expected and f"{expected}+00:00")
 
 
