@@ -37,25 +37,29 @@ class Row:
     cells: dict[str, str]  # by lower-case header; every column is there, "" if blank
 
     def number(self, column: str, most: float = math.inf) -> float | None:
-        """The cell's number, or None if it is blank.
+        """The cell's number, as `read_number` reads it."""
+        return read_number(self.cells.get(column, ""), f"line {self.line}: {column}", most)
 
-        `1,500` may be a decimal or thousands. It is refused, unless 1500 is more than `most`.
-        """
-        written = self.cells.get(column, "")
-        if written.casefold() in NO_NUMBER:
-            return None
-        text = unicodedata.normalize("NFKC", written).replace("\N{MINUS SIGN}", "-")
-        text = re.sub(r"(?<=\d)[ '](?=\d{3}\b)", "", text)
-        said = f"line {self.line}: {column} is {written!r}"
-        if re.fullmatch(r"[1-9]\d{0,2}[.,]\d{3}", text):
-            whole = re.sub("[.,]", "", text)
-            if int(whole) <= most:
-                raise TableError(f"{said}, which is ambiguous: write {whole} or {text}0")
-        if both := re.fullmatch(r"[1-9]\d{0,2}([.,])\d{3}(?:\1\d{3})*(?!\1)[.,]\d+", text):
-            text = text.replace(both[1], "")
-        if not re.fullmatch(r"[-+]?(\d{1,30}([.,]\d*)?|[.,]\d+)([eE][-+]?\d\d?)?", text):
-            raise TableError(f"{said}, which is not a number")
-        return float(text.replace(",", "."))
+
+def read_number(written: str, what: str, most: float = math.inf) -> float | None:
+    """The number written, or None if it is blank.
+
+    `1,500` may be a decimal or thousands. It is refused, unless 1500 is more than `most`.
+    """
+    if written.casefold() in NO_NUMBER:
+        return None
+    text = unicodedata.normalize("NFKC", written).replace("\N{MINUS SIGN}", "-")
+    text = re.sub(r"(?<=\d)[ '](?=\d{3}\b)", "", text)
+    said = f"{what} is {written!r}"
+    if re.fullmatch(r"[1-9]\d{0,2}[.,]\d{3}", text):
+        whole = re.sub("[.,]", "", text)
+        if int(whole) <= most:
+            raise TableError(f"{said}, which is ambiguous: write {whole} or {text}0")
+    if both := re.fullmatch(r"[1-9]\d{0,2}([.,])\d{3}(?:\1\d{3})*(?!\1)[.,]\d+", text):
+        text = text.replace(both[1], "")
+    if not re.fullmatch(r"[-+]?(\d{1,30}([.,]\d*)?|[.,]\d+)([eE][-+]?\d\d?)?", text):
+        raise TableError(f"{said}, which is not a number")
+    return float(text.replace(",", "."))
 
 
 def read_table(

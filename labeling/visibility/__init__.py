@@ -1,0 +1,1 @@
+"""Visibility from camera pictures: landmarks, sighting, picture quality and the reporting rules."""
