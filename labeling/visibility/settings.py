@@ -15,7 +15,7 @@ def operating_threshold(
 ) -> float | None:
     """The threshold with the fewest false "visible" that misses at most this share of the visible.
 
-    A score above it is visible. Of equally good thresholds it is one that misses fewest, midway
+    A score that reaches it is visible. Of equally good thresholds it is one that misses fewest, midway
     between two scores, so that new scores have room on both sides. None with too few labels.
     """
     seen = sorted(score for score, state in zip(scores, visible, strict=True) if state)
@@ -25,5 +25,5 @@ def operating_threshold(
     must_pass = seen[min(int(miss_rate * len(seen) + 1e-9), len(seen) - 1)]
     refused = [score for score in hidden if score < must_pass]
     if not refused:
-        return seen[0] - 1e-6
+        return seen[0]
     return (refused[-1] + next(score for score in seen if score > refused[-1])) / 2
