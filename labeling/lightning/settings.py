@@ -34,7 +34,7 @@ class Thresholds:
 
     fq1: float  # grey levels to the fourth power; a video below it is quiet
     fq2: float  # share of a window's range of grey levels; a video below it is quiet
-    pulse: float  # paper: grey levels of the frame's mean; local: multiples of the usual change
+    pulse: float  # paper: grey levels of the frame's mean; local: spreads above the usual change
 
 
 DEFAULT_THRESHOLDS: dict[str, Thresholds] = {

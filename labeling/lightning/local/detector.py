@@ -8,13 +8,14 @@ from labeling.lightning.local.channel import channels
 from labeling.lightning.local.course import CUT_OFF, LONGEST_CLIMB, LONGEST_FLASH
 from labeling.lightning.local.glow import glows
 from labeling.lightning.local.hold import PeakHold
+from labeling.lightning.local.mains import without_flicker
 from labeling.lightning.local.reel import Reel
-from labeling.lightning.local.sighting import Sighting, Veto
+from labeling.lightning.local.sighting import LEAST_SCORE, Sighting, Veto
 from labeling.lightning.local.stretch import Stretch
 from labeling.lightning.local.strokes import conclude
 from labeling.lightning.measures import Findings
 from labeling.lightning.quantities import WINDOW, Changes, Swings
-from labeling.lightning.settings import CANDIDATE_SHARE, DEFAULT_THRESHOLDS, MOST_DOUBTS
+from labeling.lightning.settings import MOST_DOUBTS
 from labeling.media.pixels import Pixels
 
 SEARCHED = 3.0  # seconds at a time; with their margins, they also give each place's usual change
@@ -22,7 +23,6 @@ WORKING_FPS = 60  # faster video is brought down to about this
 LONGEST_HOLD = 32  # frames in one, to bound memory; video that is faster still is slow motion
 SLOWEST_FPS = 10  # slower video counts as this fast, or a second would hold too few frames
 FEWEST_FRAMES = 3  # with two, a flash cannot be told from a step
-LEAST_SCORE = CANDIDATE_SHARE * DEFAULT_THRESHOLDS["local"].pulse
 
 
 class LocalDetector:
@@ -81,7 +81,7 @@ class LocalDetector:
 def _sightings(stretch: Stretch) -> list[Sighting]:
     return [
         each if each.veto or each.pulse.score >= LEAST_SCORE else replace(each, veto=Veto.FAINT)
-        for each in (*glows(stretch, LEAST_SCORE), *channels(stretch))
+        for each in (*glows(without_flicker(stretch)), *channels(stretch))
     ]
 
 

@@ -32,11 +32,11 @@ NEARBY = 5  # steps within which a moving thing leaves the place where it was
 MOVED = 0.7  # share of a rise that, lost nearby in the same frame, spares it a second look
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class Rise:
     frame: int
     score: float  # how far it is above the usual change, in spreads
-    usual: float  # grey levels
+    usual: Levels  # grey levels, for every window of this scale
     scale: Scale
     row: int
     column: int
@@ -79,7 +79,15 @@ def _best_windows(stretch: Stretch, windows: Levels, scale: Scale, least: float)
         lost = -windows[frame, rows, columns].min()
         moved = scale is not SCALES[-1] and lost > MOVED * windows[frame, row, column]
         found.append(
-            Rise(frame, float(best[at]), float(usual[place]), scale, row, column, bool(moved))
+            Rise(
+                frame,
+                float(best[at]),
+                usual.reshape(windows.shape[1:]),
+                scale,
+                row,
+                column,
+                bool(moved),
+            )
         )
     return found
 

@@ -4,6 +4,10 @@ from dataclasses import dataclass
 from enum import Enum
 
 from labeling.lightning.measures import Pulse
+from labeling.lightning.settings import CANDIDATE_SHARE, DEFAULT_THRESHOLDS
+
+FIRM = DEFAULT_THRESHOLDS["local"].pulse
+LEAST_SCORE = CANDIDATE_SHARE * FIRM
 
 
 class Veto(Enum):

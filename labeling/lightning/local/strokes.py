@@ -4,12 +4,11 @@ from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from itertools import pairwise
 
-from labeling.lightning.local.sighting import Sighting
+from labeling.lightning.local.sighting import FIRM, Sighting
 from labeling.lightning.measures import Box, Pulse
-from labeling.lightning.settings import DEFAULT_THRESHOLDS, MOST_DOUBTS, STROKE_GAP
+from labeling.lightning.settings import MOST_DOUBTS, STROKE_GAP
 
-FIRM = DEFAULT_THRESHOLDS["local"].pulse
-SUPPORT = 2.0  # a weak stroke's score is multiplied by this beside a firm one in the same place
+SUPPORT = 2.0  # multiplies a stroke's score beside one in the same place that is twice firm
 FLICKER = 0.25  # share of a pulse's score below which a rise inside it is no stroke of its own
 BEATS = 4  # in a row at one interval; three could be chance in a busy storm
 BEAT_SECONDS = (0.4, 10.0)  # the intervals of beacons and key frames; strokes come faster
@@ -81,7 +80,7 @@ def _supported(pulses: list[Pulse], gap: int) -> list[Pulse]:
             (
                 other.score
                 for other in pulses[max(at - gap, 0) : at + gap + 1]
-                if other.score >= FIRM
+                if other.score >= SUPPORT * FIRM
                 and _gap(pulse, other) <= gap
                 and _shared(pulse.box, other.box)
             ),

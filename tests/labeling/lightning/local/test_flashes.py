@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 
 from tests.labeling.footage import H264, MJPEG, RAW, XVID, glow, hairline, sky
-from tests.labeling.lightning.local.scenes import shake, snow
+from tests.labeling.lightning.local.scenes import mains_flicker, shake, snow
 
 
 def spans(pulses):
@@ -39,7 +39,9 @@ def test_a_distant_glow_on_the_horizon_is_boxed(pulses_in):
 
 
 @pytest.mark.parametrize(
-    "weather", [lambda light: light, shake, snow], ids=["calm", "wind", "snow"]
+    "weather",
+    [lambda light: light, shake, snow, mains_flicker],
+    ids=["calm", "wind", "snow", "mains"],
 )
 def test_a_weak_flash_by_day(pulses_in, weather):
     light = sky(40, level=170)
@@ -54,6 +56,13 @@ def test_a_flash_cut_by_a_rolling_shutter(pulses_in):
     assert {n for p in pulses_in(light) for n in range(p.first, p.last + 1)} == {20, 21}
 
 
+def test_a_flash_that_sets_off_automatic_exposure(pulses_in):
+    light = sky(60, level=80)
+    light[20:24] += 60 * glow(light, reach=0.12)
+    light[24:] *= 0.7
+    assert [(pulse.first, pulse.last) for pulse in pulses_in(light)] == [(20, 23)]
+
+
 def test_a_plateau_is_one_pulse(pulses_in):
     light = sky(60)
     light[20:35] += 50 * glow(light)
@@ -62,7 +71,7 @@ def test_a_plateau_is_one_pulse(pulses_in):
 
 def test_strokes_are_separate_pulses_and_a_faint_one_is_believed_beside_them(pulses_in):
     light = sky(60)
-    light[[20, 22, 27, 50]] += np.multiply.outer([90, 40, 2, 2], glow(light))
+    light[[20, 22, 27, 50]] += np.multiply.outer([90, 40, 2.2, 2.2], glow(light))
     assert [pulse.frame for pulse in pulses_in(light)] == [20, 22, 27]
 
 

@@ -28,7 +28,7 @@ def test_the_strongest_vetoed_rise_is_a_doubt(tmp_path):
 
 def test_a_glow_below_the_threshold_is_still_a_candidate(tmp_path):
     light = sky(60)
-    light[30] += 1.5 * glow(light)
+    light[30] += 2 * glow(light)
     (candidate,) = measure(write(tmp_path / "a.avi", light, MJPEG)).candidates
     assert candidate.frame == 30
     assert THRESHOLD / 4 <= candidate.score < THRESHOLD
