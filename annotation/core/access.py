@@ -28,6 +28,11 @@ class Access:
     role: str
 
     @property
+    def scope(self) -> str:
+        """A key for what a browser stores. Unsent labels must never reach a namesake project."""
+        return f"{self.user.pk}.{self.project.created.timestamp()}"
+
+    @property
     def view(self) -> bool:
         return True
 

@@ -21,6 +21,7 @@ class ProjectEndpoint(GenericAPIView[Any]):
     to_read: ClassVar[Right] = "view"
     to_write: ClassVar[Right] = "manage"
     workflow: ClassVar[str] = ""
+    project_field: ClassVar[str] = "project"  # how its queryset reaches the project
     takes_uploads: ClassVar[bool] = False  # any other request's body must be small
     access: Access
 
@@ -34,7 +35,7 @@ class ProjectEndpoint(GenericAPIView[Any]):
         return self.access.project
 
     def get_queryset(self) -> Any:
-        return super().get_queryset().filter(project=self.project)
+        return super().get_queryset().filter(**{self.project_field: self.project})
 
     def validated(self) -> dict[str, Any]:
         serializer = self.get_serializer(data=self.request.data)

@@ -35,6 +35,7 @@ INSTALLED_APPS = [
     "annotation.learning",
     "annotation.workflows.lightning",
     "annotation.workflows.tle",
+    "annotation.workflows.visibility",
 ]
 MIDDLEWARE = [
     "django.middleware.security.SecurityMiddleware",

@@ -18,12 +18,13 @@ export const address = (path) => (path.startsWith("/") ? path : document.body.da
 export const csrfToken = () => document.cookie.match(/(?:^|; )csrftoken=([^;]+)/)?.[1] ?? "";
 
 export async function api(method, path, body, options = {}) {
+  const isForm = body instanceof FormData;
   let response, text;
   try {
     response = await fetch(address(path), {
       method,
-      headers: { "Content-Type": "application/json", "X-CSRFToken": csrfToken() },
-      body: body === undefined ? undefined : JSON.stringify(body),
+      headers: { "X-CSRFToken": csrfToken(), ...(isForm ? {} : { "Content-Type": "application/json" }) },
+      body: isForm ? body : JSON.stringify(body),
       signal: AbortSignal.timeout(TIMEOUT_MS),
       ...options,
     });

@@ -30,3 +30,16 @@ export function notify(text, kind = "") {
 
 export const count = (number, noun) =>
   `${number.toLocaleString("en")} ${noun}${number === 1 ? "" : "s"}`;
+
+/** The named fields inside an element, as the API wants them. */
+export function fieldsOf(element) {
+  return Object.fromEntries(
+    $$("[name]:not([type=radio]:not(:checked))", element).map(({ name, type, value, checked }) => {
+      if (type === "checkbox") return [name, checked];
+      return [name, type === "number" && value === "" ? null : value];
+    }),
+  );
+}
+
+/** A design token's value, for a canvas, which cannot read CSS. */
+export const colour = (name) => getComputedStyle(document.documentElement).getPropertyValue(name);

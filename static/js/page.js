@@ -1,6 +1,6 @@
 // What every page has: the theme switch, dialogs, and forms that talk to the API.
 import { api } from "./api.js";
-import { $, $$, notify } from "./dom.js";
+import { $, $$, fieldsOf, notify } from "./dom.js";
 import { refreshSoon } from "./live.js";
 
 $("#theme").addEventListener("click", () => {
@@ -31,13 +31,9 @@ document.addEventListener("submit", async (event) => {
   const form = event.target;
   if (!form.dataset.send) return;
   event.preventDefault();
-  const fields = $$("[name]:not([type=radio]:not(:checked))", form).map(({ name, type, value, checked }) => {
-    if (type === "checkbox") return [name, checked];
-    return [name, type === "number" && value === "" ? null : value];
-  });
   $(".error", form)?.replaceChildren();
   try {
-    const answer = await api(...form.dataset.send.split(" "), Object.fromEntries(fields));
+    const answer = await api(...form.dataset.send.split(" "), $("[type=file]", form) ? new FormData(form) : fieldsOf(form));
     if (form.dataset.says) notify(form.dataset.says);
     if (form.dataset.then === undefined) refreshSoon();
     else location.assign(form.dataset.then.replace(/{(\w+)}/g, (_, name) => answer[name]));

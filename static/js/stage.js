@@ -27,7 +27,9 @@ export class Stage {
         this.#zoomed = !this.#zoomed;
         onZoom();
       }
+      this.#element.dispatchEvent(new Event("rescale"));
     });
+    new ResizeObserver(() => this.#element.dispatchEvent(new Event("rescale"))).observe(this.#element);
     wire({
       "zoom-in": () => this.#zoom(STEP),
       "zoom-out": () => this.#zoom(1 / STEP),
@@ -58,6 +60,16 @@ export class Stage {
     this.#overlay.replaceChildren(...boxes.map(([x, y, width, height]) => svg("rect", { class: kind, x, y, width, height })));
   }
 
+  /** Draw these SVG elements, in the picture's pixels, in place of any boxes. */
+  draw(...elements) {
+    this.#overlay.replaceChildren(...elements);
+  }
+
+  /** Pixels of the picture to one of the screen. */
+  get grain() {
+    return 1 / (this.#fit() * this.#panzoom.getScale());
+  }
+
   /** The pixel under a pointer, or the nearest one that is in the picture. */
   pixelAt({ clientX, clientY }) {
     const { x, y } = new DOMPoint(clientX, clientY).matrixTransform(this.#overlay.getScreenCTM().inverse());
@@ -81,7 +93,7 @@ export class Stage {
 
   show(image) {
     this.#element.classList.remove("stale");
-    this.#element.replaceChildren(image, this.#heat, this.#overlay);
+    if (this.#element.firstChild !== image) this.#element.replaceChildren(image, this.#heat, this.#overlay);
   }
 
   /** What is on show is no longer what was asked for. */

@@ -1,6 +1,6 @@
 // Drag and drop, one file at a time, with progress.
 import { address, ApiError, csrfToken } from "./api.js";
-import { $, $$, count, html, notify } from "./dom.js";
+import { $, count, fieldsOf, html, notify } from "./dom.js";
 
 const panel = $("#upload");
 const waiting = [];
@@ -40,9 +40,7 @@ function remark(name, text, kind = "") {
 
 async function add(files) {
   if (!files.length) return;
-  const options = Object.fromEntries(
-    $$("[name]", panel).map(({ name, type, value, checked }) => [name, type === "checkbox" ? checked : value]),
-  );
+  const options = fieldsOf(panel);
   const running = batch !== null;
   batch ??= { files: 0, bytes: 0, sent: 0, taken: 0, began: performance.now() };
   for (const found of files) {

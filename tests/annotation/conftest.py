@@ -3,6 +3,7 @@ import shutil
 import pytest
 
 from annotation.core.projects import create_project
+from tests.support.airport import set_up, write_scan
 from tests.support.project import Member, add
 from tests.support.site import Site
 from tests.support.videos import write_video
@@ -47,6 +48,28 @@ def ann(project):
 @pytest.fixture
 def bob(project):
     return Member(project, "annotator", "bob")
+
+
+@pytest.fixture
+def fog(project):
+    return create_project("fog", "visibility")
+
+
+@pytest.fixture
+def airport(fog, tmp_path):
+    """A station of four views, with one pre-labelled scan: 3 km, and 300 m to the west."""
+    add(fog, write_scan(tmp_path / "scans", "1200", W=1), **set_up(tmp_path))
+    return fog.stations.get()
+
+
+@pytest.fixture
+def observer(fog):
+    return Member(fog, "observer", "otto")
+
+
+@pytest.fixture
+def chief(fog):
+    return Member(fog, "admin", "cleo")
 
 
 @pytest.fixture

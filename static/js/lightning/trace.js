@@ -1,5 +1,5 @@
 // A plot of brightness by frame, with pulses shaded and the frame on show marked.
-const colour = (name) => getComputedStyle(document.documentElement).getPropertyValue(name);
+import { colour } from "../dom.js";
 
 export class Trace {
   #plot;

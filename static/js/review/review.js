@@ -7,6 +7,7 @@ import { Buffer } from "./buffer.js";
 import { Heat } from "./heat.js";
 import { History } from "./history.js";
 import { Outbox } from "./outbox.js";
+import { showSaving } from "./saving.js";
 import * as screen from "./screen.js";
 
 const PRELOADED = 16;
@@ -93,7 +94,7 @@ export function review(viewer) {
   }
 
   function showStatus() {
-    screen.showSaving(outbox.entries.length, outbox.failure ?? buffer.failure);
+    showSaving(outbox.entries.length, outbox.failure ?? buffer.failure);
     $('[data-do="undo"]').disabled = history.empty;
     if (buffer.waiting === null) return;
     $("#left").textContent = `${buffer.waiting.toLocaleString("en")} ${flagged ? "flagged" : "to go"}`;

@@ -1,5 +1,5 @@
 // Everything on the review page but the workflow's own view of an item.
-import { $, $$, count, html } from "../dom.js";
+import { $, $$, html } from "../dom.js";
 
 export function showCurtain(title, text = "", { waysOn = false, skipped = 0 } = {}) {
   $(".picture").removeAttribute("data-item");
@@ -56,17 +56,6 @@ export function showChoices(item) {
 export function buttonFor(item) {
   const name = item?.proposal?.label ?? item?.label;
   return $$("[data-label]").find((button) => button.dataset.label === name);
-}
-
-export function showSaving(unsent, failure) {
-  const place = $("#saved");
-  place.className = `state ${failure ? "bad" : unsent ? "waiting" : "good"}`;
-  const kept = unsent ? `: ${count(unsent, "change")} kept here` : "";
-  if (!failure) place.textContent = unsent ? "Saving" : "All saved";
-  else if (failure.status === 401) {
-    const login = `/accounts/login/?next=${encodeURIComponent(location.pathname + location.search)}`;
-    if (!$("a", place)) place.replaceChildren(html("a", { href: login }, "Log in again"), kept);
-  } else place.textContent = (failure.status ? failure.message.replace(/\.$/, "") : "Offline") + kept;
 }
 
 export function acknowledge(button) {

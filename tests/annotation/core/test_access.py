@@ -1,3 +1,6 @@
+import re
+from uuid import uuid4
+
 import pytest
 from django.urls import get_resolver, resolve
 from rest_framework.test import APIClient
@@ -12,7 +15,9 @@ from tests.support.project import Member, add, run_jobs
 ROLES = ["observer", "annotator", "reviewer", "admin"]
 API = "/api/v1/projects/sky/"
 TLE = "/api/v1/projects/tle/"
-# Each address, with the least role that may use it.
+FOG = "/api/v1/projects/fog/"
+# Each address, with the least role that may use it. In a visibility project, observers and
+# annotators change places.
 ROUTES = [
     ("get", "/projects/sky/", "observer"),
     ("get", "/projects/sky/videos/{video}/", "observer"),
@@ -36,6 +41,27 @@ ROUTES = [
     ("get", API + "learning/", "reviewer"),
     ("patch", API + "learning/", "admin"),
     ("post", API + "learning/take-back/", "admin"),
+    ("get", "/projects/fog/stations/{station}/history/", "observer"),
+    ("get", "/projects/fog/stations/{station}/", "admin"),
+    ("get", "/projects/fog/views/{view}/", "admin"),
+    ("get", FOG + "stations/", "observer"),
+    ("post", FOG + "stations/", "admin"),
+    ("patch", FOG + "stations/{station}/", "admin"),
+    ("post", FOG + "stations/{station}/views/", "admin"),
+    ("post", FOG + "stations/{station}/landmarks/", "admin"),
+    ("post", FOG + "stations/{station}/threshold/", "admin"),
+    ("post", FOG + "stations/{station}/pictures/", "admin"),
+    ("get", FOG + "stations/{station}/report/", "observer"),
+    ("get", FOG + "stations/{station}/history/", "observer"),
+    ("delete", FOG + "views/{view}/", "admin"),
+    ("post", FOG + "views/{view}/landmarks/", "admin"),
+    ("delete", FOG + "views/{view}/landmarks/{landmark}/", "admin"),
+    ("post", FOG + "views/{view}/references/", "admin"),
+    ("delete", FOG + "views/{view}/references/{reference}/", "admin"),
+    ("get", FOG + "console/", "observer"),
+    ("get", FOG + "scans/", "observer"),
+    ("post", FOG + "scans/{scan}/preview/", "annotator"),
+    ("post", FOG + "scans/{scan}/reports/", "annotator"),
     ("get", TLE + "images/{image}/picture.jpg", "observer"),
     ("post", TLE + "uploads/", "admin"),
     ("get", TLE + "uploads/{upload}/", "admin"),
@@ -70,7 +96,7 @@ ROUTES = [
 
 
 @pytest.fixture
-def routes(project, storm, tle, tmp_path):
+def routes(project, storm, tle, fog, airport, tmp_path):
     export = Member(project, "admin", "owner").post("exports/", {"format": "csv"}, 201)
     run_jobs()
     parts = {"video": storm.pk, "camera": storm.camera_id, "sha256": storm.asset.sha256}
@@ -79,6 +105,10 @@ def routes(project, storm, tle, tmp_path):
     Prediction.objects.create(item_id=parts["item"], model=0, heat=b"png")
     parts |= {"model": start_training(project).pk, "upload": begin(tle).pk}
     parts |= {"image": tle.assets.get().sha256}
+    view, scan = airport.views.first(), airport.scans.get()
+    Member(fog, "observer", "olga").post(f"scans/{scan.pk}/reports/", {"id": str(uuid4())}, 201)
+    parts |= {"station": airport.pk, "view": view.pk, "scan": scan.pk}
+    parts |= {"landmark": view.landmarks.first().pk, "reference": view.references.get().pk}
     return [(method, address.format(**parts), least) for method, address, least in ROUTES]
 
 
@@ -94,10 +124,12 @@ def test_the_table_covers_every_address_of_a_project(routes):
     assert set(views(get_resolver().url_patterns)) == {resolve(url).func for _, url, _ in routes}
 
 
-def test_each_role_gets_what_it_may_and_no_more(project, tle, routes):
+def test_each_role_gets_what_it_may_and_no_more(project, tle, fog, routes):
     for role in ROLES:
         member = Member(project, role)
         tle.memberships.create(user=member.user, role=role)
+        swapped = {"observer": "annotator", "annotator": "observer"}.get(role, role)
+        fog.memberships.create(user=member.user, role=swapped)
         client = member.client
         for method, address, least in routes:
             status = getattr(client, method)(address).status_code
@@ -109,14 +141,15 @@ def test_each_role_gets_what_it_may_and_no_more(project, tle, routes):
 
 def test_strangers_must_log_in_and_outsiders_see_nothing(routes):
     outsider = Member(create_project("other", "lightning"), "admin")
-    create_project("other-tle", "tle").memberships.create(user=outsider.user, role="admin")
+    for slug, workflow in ("other-tle", "tle"), ("other-fog", "visibility"):
+        create_project(slug, workflow).memberships.create(user=outsider.user, role="admin")
     for method, address, _ in routes:
         response = getattr(APIClient(), method)(address)
         assert response.status_code == 401 or response.url.startswith("/accounts/login/"), address
         assert getattr(outsider.client, method)(address).status_code == 404, address
         # Nor do this project's ids work under the outsider's own project.
         if any(map(str.isdigit, address.removeprefix("/api/v1"))) and "labels" not in address:
-            borrowed = address.replace("/sky/", "/other/").replace("/tle/", "/other-tle/")
+            borrowed = re.sub("/(tle|fog)/", r"/other-\1/", address.replace("/sky/", "/other/"))
             assert getattr(outsider.client, method)(borrowed).status_code == 404, address
     listed = outsider.get("/api/v1/projects/")["results"]
     assert all(project["slug"].startswith("other") for project in listed)

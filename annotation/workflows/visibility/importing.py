@@ -1,0 +1,178 @@
+"""Importing scans from observation XML, or from pictures whose names say when and where."""
+
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from dataclasses import dataclass, field, replace
+from datetime import datetime
+from pathlib import Path
+
+from django.core.exceptions import ValidationError
+from django.db import transaction
+
+from annotation.core.assets import register_assets
+from annotation.core.file_names import time_in, words_in
+from annotation.core.models import Asset, Project
+from annotation.core.reading import read_each
+from annotation.core.workflow import Outcome
+from annotation.workflows.visibility import arrivals, scans, stations
+from annotation.workflows.visibility.arrivals import Namer, ObservationFile, PictureFile
+from annotation.workflows.visibility.models import ScanImage, Station, View
+from labeling.media.folders import Found
+from labeling.visibility import observation
+from labeling.visibility.compass import azimuth_of, name_of
+from labeling.visibility.landmarks import StateRow, VisibilityError
+
+
+@dataclass
+class Choices:
+    """What the user said about an import."""
+
+    project: Project
+    station: str = ""
+    name_pattern: str = ""
+    field_map: observation.FieldMap | None = None
+    states: Mapping[str, Sequence[StateRow]] = field(default_factory=dict)  # by a picture's place
+
+
+def import_scans(
+    choices: Choices, files: Sequence[Found], name: Namer, progress: Callable[[float], None]
+) -> Iterator[Outcome]:
+    def read(found: Found) -> PictureFile | ObservationFile | Outcome:
+        return arrivals.read(found, choices.field_map, name)
+
+    results = list(read_each(files, arrivals.is_wanted, read, lambda share: progress(0.6 * share)))
+    yield from (result for result in results if isinstance(result, Outcome))
+    pictures = {one.place: one for one in results if isinstance(one, PictureFile)}
+    documents = [one for one in results if isinstance(one, ObservationFile)]
+    loose, done = dict(pictures), 0
+    # The oldest first, so that a station ends up with its latest landmarks.
+    for document in sorted(documents, key=lambda one: (str(one.observation.time), one.file)):
+        progress(0.6 + 0.4 * (done := done + 1) / len(results))
+        own: dict[str, PictureFile] = {}
+        try:
+            for view in (view for view in document.observation.views if view.image):
+                path = arrivals.picture_named(document.file, view.image)
+                place = arrivals.place_of(path)
+                loose.pop(place, None)
+                # A file that was named alone brings its pictures.
+                picture = pictures.get(place) or (path.is_file() and read(Found(str(path), True)))
+                if isinstance(picture, PictureFile):
+                    own[view.image] = picture
+            outcomes = _add_observation(choices, document, own)
+        except (ValidationError, VisibilityError) as error:
+            outcomes = [Outcome(document.file, error=_cause(error))]
+            outcomes += [Outcome(one.file, error="its XML was refused") for one in own.values()]
+        yield from outcomes
+    for picture in sorted(loose.values(), key=lambda one: _sort_key(choices, one)):
+        progress(0.6 + 0.4 * (done := done + 1) / len(results))
+        try:
+            yield _add_loose(choices, picture)
+        except ValidationError as error:
+            yield Outcome(picture.file, error=_cause(error))
+
+
+def _cause(error: Exception) -> str:
+    return " ".join(error.messages) if isinstance(error, ValidationError) else str(error)
+
+
+def _sort_key(choices: Choices, picture: PictureFile) -> tuple[str, str]:
+    return str(time_in(Path(picture.file).name, choices.name_pattern, "UTC")), picture.file
+
+
+@transaction.atomic
+def _add_observation(
+    choices: Choices, document: ObservationFile, pictures: Mapping[str, PictureFile]
+) -> list[Outcome]:
+    seen = document.observation
+    station = stations.station_named(choices.project, choices.station or seen.station)
+    scans.lock(station)
+    if station.latitude is None and seen.latitude is not None:
+        stations.change_station(station, {"latitude": seen.latitude, "longitude": seen.longitude})
+    time = seen.time or _time_of(station, document.file)
+    source = register_assets(choices.project, [document.original])[document.original.sha256]
+    current = not station.scans.filter(time__gt=time).exists()
+    outcomes, touched = [], set()
+    for part in seen.views:
+        view = stations.view_towards(station, part.direction, part.azimuth)
+        if not (part.image or part.marks):
+            continue
+        image, picture = scans.image_for(view, time), pictures.get(part.image)
+        touched.add(image.scan)
+        if picture:
+            stations.fit_picture(view, *picture.size)
+        if part.quality != "good" and not image.sighted:
+            image.unusable = part.quality == "unusable"
+            image.quality = "good" if image.unusable else part.quality[:20]
+        if part.image and not picture and not image.asset_id:
+            image.awaited = arrivals.place_of(arrivals.picture_named(document.file, part.image))
+        image.save()
+        if not image.scan.sources.filter(pk=source.pk).exists() and part.marks:
+            rows = stations.place(view, [mark.landmark for mark in part.marks], current=current)
+            items = scans.add_sightings(image, image.asset or source, rows)
+            marks = zip(rows, part.marks, strict=True)
+            scans.import_states(station, {items[row.pk]: m.state for row, m in marks if m.state})
+            ScanImage.objects.filter(pk=image.pk).update(sighted=False)
+            image.sighted = False
+        if picture:
+            outcomes.append(_fill(choices, image, picture))
+    known = all(scan.sources.filter(pk=source.pk).exists() for scan in touched)
+    job = None
+    for scan in touched:
+        scan.sources.add(source)
+        job = scans.request_sighting(scan.pk)
+    return [Outcome(document.file, "duplicate" if known else "added", job=job), *outcomes]
+
+
+@transaction.atomic
+def _add_loose(choices: Choices, picture: PictureFile) -> Outcome:
+    path, project = Path(picture.file), choices.project
+    image = ScanImage.objects.filter(awaited=picture.place, view__station__project=project).first()
+    if image:
+        return add_picture(choices, image.view, image.taken, picture)
+    patterns = [choices.name_pattern, *project.stations.values_list("name_pattern", flat=True)]
+    words = next(filter(None, (words_in(path.name, pattern) for pattern in patterns)), {})
+    station = stations.station_named(project, choices.station or words.get("station", ""))
+    if choices.name_pattern not in ("", station.name_pattern):
+        stations.change_station(station, {"name_pattern": choices.name_pattern})
+    time = _time_of(station, picture.file)
+    names = list(station.views.values_list("direction", flat=True))
+    direction = words.get("direction") or arrivals.direction_in(path, names)
+    if direction not in names and (azimuth := azimuth_of(direction)) is not None:
+        direction = name_of(azimuth) if direction.isalpha() else direction
+    return add_picture(choices, stations.view_towards(station, direction), time, picture)
+
+
+@transaction.atomic
+def add_picture(choices: Choices, view: View, time: datetime, picture: PictureFile) -> Outcome:
+    scans.lock(view.station)
+    stations.fit_picture(view, *picture.size)
+    image = scans.image_for(view, time)
+    return replace(_fill(choices, image, picture), job=scans.request_sighting(image.scan_id))
+
+
+def _fill(choices: Choices, image: ScanImage, picture: PictureFile) -> Outcome:
+    asset: Asset = register_assets(choices.project, [picture.original])[picture.original.sha256]
+    outcome, warning = scans.attach(image, asset)
+    if not image.sightings.exists():
+        scans.refresh_landmarks(image)
+    if rows := choices.states.get(picture.place.casefold()):
+        items = {
+            name.casefold(): pk for name, pk in image.sightings.values_list("landmark__name", "pk")
+        }
+        for row in rows:
+            if row.error or row.landmark.casefold() not in items:
+                why = row.error or f"the view has no landmark {row.landmark!r}"
+                raise ValidationError(f"line {row.line} of the labels table: {why}")
+        states = {items[row.landmark.casefold()]: row.state for row in rows if row.state}
+        scans.import_states(image.view.station, states)
+    details = {"width": picture.size[0], "height": picture.size[1]}
+    return Outcome(
+        picture.file, outcome, details=details | ({"warning": warning} if warning else {})
+    )
+
+
+def _time_of(station: Station, file: str) -> datetime:
+    path = Path(file)
+    for name in (path.name, f"{path.parent.name}/{path.name}"):
+        if time := time_in(name, station.name_pattern, station.time_zone):
+            return time
+    raise ValidationError("neither XML nor its name gives its time: set the station's name pattern")

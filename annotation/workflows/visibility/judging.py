@@ -1,0 +1,175 @@
+"""A scan as an observer sees it, the report that it comes to, and publishing that."""
+
+import uuid
+from collections import defaultdict
+from collections.abc import Collection, Mapping
+from dataclasses import asdict, dataclass
+
+from django.core.exceptions import ValidationError
+from django.db import transaction
+
+from annotation.core.access import Access
+from annotation.core.actions import Press, perform
+from annotation.core.models import Action, Source, State
+from annotation.workflows.visibility.models import (
+    CLASS_OF,
+    CNN,
+    OBSCURED,
+    STATE_OF,
+    VISIBLE,
+    Report,
+    Scan,
+    Sighting,
+    Station,
+)
+from labeling.visibility import observation, rules
+from labeling.visibility.landmarks import Landmark
+
+CNN_THRESHOLD, CNN_DOUBT = 0.5, 0.25  # the chance of "visible", and how near to it is doubtful
+
+
+@dataclass(frozen=True)
+class Seen:
+    """One landmark in a scan."""
+
+    item: int
+    view: int
+    name: str
+    distance: float
+    box: list[int] | None
+    use: str
+    label: str  # a state that a person or an archive gave, or ""
+    proposed: str
+    score: float | None
+    doubtful: bool
+
+
+@dataclass(frozen=True)
+class Override:
+    prevailing: int
+    reason: str
+    minimum: int | None = None
+    direction: str = ""
+
+
+def sightings_of(scan: Scan) -> list[Seen]:
+    station = scan.station
+    visible = station.project.labels.get(name=CLASS_OF[VISIBLE]).pk if station.method == CNN else 0
+    rows = Sighting.objects.filter(image__scan=scan).exclude(item__state=State.WITHDRAWN)
+    seen = []
+    for *known, label, proposed, score, doubtful, quality, scores in rows.order_by(
+        "landmark__distance", "pk"
+    ).values_list(
+        *("pk", "image__view", "landmark__name", "landmark__distance", "landmark__box"),
+        *("landmark__use", "item__label__name", "proposed", "score", "doubtful"),
+        *("image__quality", "item__prediction__scores"),
+    ):
+        if visible and scores:  # until the model has run, reference matching stands in
+            score = scores.get(str(visible), 0)
+            proposed, doubtful = _by_model(station, score)
+        # A wet, dirty, dazzled or frozen picture preselects nothing.
+        proposed = proposed if quality == "good" else ""
+        seen.append(Seen(*known, STATE_OF.get(label, ""), proposed, score, doubtful))  # type: ignore[call-arg]
+    return seen
+
+
+def _by_model(station: Station, chance: float) -> tuple[str, bool]:
+    threshold = station.thresholds.get(CNN, CNN_THRESHOLD)
+    return VISIBLE if chance > threshold else OBSCURED, abs(chance - threshold) < CNN_DOUBT
+
+
+def views_of(
+    scan: Scan, seen: list[Seen], states: Mapping[int, str], unusable: Collection[int]
+) -> list[observation.View]:
+    """Every view of the station, since one that is missing still owns its share of the horizon."""
+    marks = defaultdict(list)
+    for one in seen:
+        box = (one.box[0], one.box[1], one.box[2], one.box[3]) if one.box else None
+        marks[one.view].append(
+            (Landmark(one.name, one.distance, box, use=one.use), states.get(one.item, ""))
+        )
+    return [
+        observation.View(
+            view.direction,
+            view.azimuth,
+            quality="unusable" if view.pk in unusable else "good",
+            marks=tuple(observation.Mark(*pair) for pair in marks[view.pk]),
+        )
+        for view in scan.station.views.all()
+    ]
+
+
+def proposed_report(scan: Scan) -> rules.Report:
+    seen = sightings_of(scan)
+    unusable = set(scan.images.filter(unusable=True).values_list("view", flat=True))
+    views = views_of(scan, seen, {one.item: one.label or one.proposed for one in seen}, unusable)
+    return rules.report(views, scan.station.light(scan.time))
+
+
+@dataclass(frozen=True)
+class Judgement:
+    """What is on an observer's screen."""
+
+    visible: Collection[int] = ()
+    obscured: Collection[int] = ()
+    unusable: Collection[int] = ()  # views
+    minimum_direction: str = ""
+
+    @property
+    def states(self) -> dict[int, str]:
+        return dict.fromkeys(self.visible, VISIBLE) | dict.fromkeys(self.obscured, OBSCURED)
+
+
+def preview(scan: Scan, judgement: Judgement) -> tuple[rules.Report, list[int]]:
+    """The report, and the items whose flip alone would change its group."""
+    seen, light = sightings_of(scan), scan.station.light(scan.time)
+    views = views_of(scan, seen, judgement.states, judgement.unusable)
+    decisive = rules.decisive(views, light)
+    directions = dict(scan.station.views.values_list("pk", "direction"))
+    items = [one.item for one in seen if (directions[one.view], one.name) in decisive]
+    return rules.report(views, light, judgement.minimum_direction or None), items
+
+
+@transaction.atomic
+def publish(
+    access: Access, scan: Scan, id: uuid.UUID, judgement: Judgement, override: Override | None
+) -> Report:
+    """Publish exactly what the observer saw. The proposals among it become their labels."""
+    Scan.objects.select_for_update().get(pk=scan.pk)
+    if known := Report.objects.filter(id=id).first():
+        if known.scan_id != scan.pk:
+            raise ValidationError("That id belongs to another report.")
+        return known
+    computed, _ = preview(scan, judgement)
+    ours = Sighting.objects.filter(image__scan=scan).exclude(image__view__in=judgement.unusable)
+    given = ours.values_list("pk", "item__source", "item__label__name")
+    states = judgement.states
+    for state, name in CLASS_OF.items():
+        items = [
+            pk for pk, *now in given if states.get(pk) == state and now != [Source.PERSON, name]
+        ]
+        if items:
+            perform(access, Press(uuid.uuid4(), Action.Kind.LABEL, items, label=name))
+    scan.images.update(unusable=False)
+    scan.images.filter(view__in=judgement.unusable).update(unusable=True)
+    report = Report(id=id, scan=scan, version=scan.reports.count() + 1, author=access.user)
+    report.computed, report.metar = asdict(computed), computed.metar
+    report.prevailing, report.statute_miles = computed.prevailing, computed.statute_miles
+    if override:
+        _apply(override, report)
+    report.save(force_insert=True)
+    return report
+
+
+def _apply(override: Override, report: Report) -> None:
+    if override.minimum is not None and (
+        override.minimum > override.prevailing or not override.direction
+    ):
+        raise ValidationError(
+            "A minimum needs a direction, and cannot exceed the prevailing value."
+        )
+    report.metar = rules.group_for(
+        override.prevailing, override.minimum, override.direction or None
+    )
+    report.prevailing, report.reason = override.prevailing, override.reason
+    report.statute_miles = rules.statute_miles(override.prevailing)

@@ -1,0 +1,86 @@
+"""The options of `skysift import visibility`."""
+
+import os
+from argparse import ArgumentParser
+from collections import defaultdict
+from collections.abc import Callable, Mapping
+from functools import partial
+from pathlib import Path
+from typing import Any, TypeVar
+
+from django.core.exceptions import ValidationError
+
+from annotation.core.assets import examine, register_assets
+from annotation.core.file_names import validate_pattern
+from annotation.core.models import Project
+from annotation.workflows.visibility import scans, stations
+from annotation.workflows.visibility.models import Station
+from labeling.visibility.landmarks import VisibilityError, read_landmarks, read_states
+from labeling.visibility.observation import read_field_map
+
+Result = TypeVar("Result")
+
+
+def add_arguments(parser: ArgumentParser) -> None:
+    add = parser.add_argument
+    add("--station", metavar="NAME", help="made if it is new (default: as the files say)")
+    add("--landmarks", metavar="FILE", help="a table or an observation, to set the station up")
+    add("--reference", action="append", metavar="IMAGE", help="a clear picture of a view")
+    add("--labels", metavar="CSV", help="a table of file,landmark,state")
+    add("--field-map", metavar="FILE", help="how to read another vendor's XML")
+    add("--name-pattern", help="as in {station}_{direction}_%%Y%%m%%d%%H%%M; saved on the station")
+    add("--time-zone", help="of the time in file names; saved on the station")
+
+
+def prepare(project: Project, options: Mapping[str, Any]) -> Any:
+    from annotation.workflows.visibility.arrivals import place_of
+    from annotation.workflows.visibility.importing import Choices
+
+    choices = Choices(project, options.get("station") or "", options.get("name_pattern") or "")
+    if choices.name_pattern:
+        validate_pattern(choices.name_pattern)
+    if path := options.get("field_map"):
+        choices.field_map = _naming(path, lambda: read_field_map(path))
+    if table := options.get("labels"):
+        states = defaultdict(list)
+        for row in _naming(table, lambda: read_states(table)):
+            picture = os.path.normpath(Path(table).parent / row.file.replace("\\", "/"))
+            states[place_of(Path(picture)).casefold()].append(row)
+        choices.states = states
+    if any(options.get(key) for key in ("landmarks", "reference", "time_zone")):
+        station = stations.station_named(project, choices.station)
+        choices.station = station.name
+        _set_up(station, options)
+    return choices
+
+
+def _set_up(station: Station, options: Mapping[str, Any]) -> None:
+    from annotation.workflows.visibility.arrivals import direction_in
+    from labeling.media.image import ImageError, load_image
+
+    def add_reference(path: Path) -> None:
+        try:
+            height, width = load_image(path).shape[:2]
+        except ImageError as error:
+            raise VisibilityError(str(error)) from error
+        names = list(station.views.values_list("direction", flat=True))
+        view = stations.view_towards(station, direction_in(path, names))
+        (asset,) = register_assets(station.project, [examine(path)]).values()
+        stations.add_reference(view, asset, (width, height))
+
+    if zone := options.get("time_zone"):
+        stations.change_station(station, {"time_zone": zone})
+    if table := options.get("landmarks"):
+        _naming(table, lambda: stations.add_landmarks(station, read_landmarks(table)))
+    for picture in options.get("reference") or ():
+        _naming(picture, partial(add_reference, Path(picture)))
+    scans.set_up_changed(station)
+
+
+def _naming(file: str, read: Callable[[], Result]) -> Result:
+    try:
+        return read()
+    except VisibilityError as error:
+        raise ValidationError(f"{file}: {error}") from error
+    except ValidationError as error:
+        raise ValidationError(f"{file}: {' '.join(error.messages)}") from error

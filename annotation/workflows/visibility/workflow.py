@@ -1,0 +1,115 @@
+"""Visibility, as the shared parts see it."""
+
+from argparse import ArgumentParser
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from dataclasses import replace
+from datetime import timedelta
+from pathlib import Path
+from typing import Any
+from zipfile import ZipFile
+
+from django.db.models import Q, QuerySet
+from django.http import HttpRequest
+from django.utils import timezone
+
+from annotation.core.assets import pictures_address
+from annotation.core.models import Item, Project, Role
+from annotation.core.workflow import ItemPicture, Outcome, Workflow
+from annotation.jobs.dispatch import enqueue
+from annotation.workflows.visibility import pages, preparing
+from annotation.workflows.visibility.models import CLASS_OF, CNN, OBSCURED, VISIBLE, Sighting
+from labeling.media.folders import Found, find_files
+
+# Tens of thousands of landmarks come each day, and old ones are not judged again.
+PREDICTED_FOR = timedelta(days=2)
+
+Progress = Callable[[float], None]
+
+
+class Visibility(Workflow):
+    name = "visibility"
+    title = "Visibility"
+    classes = {
+        CLASS_OF[VISIBLE]: "It can be seen and recognised.",
+        CLASS_OF[OBSCURED]: "Fog, haze or precipitation hides it.",
+    }
+    background = CLASS_OF[OBSCURED]
+    fixed_classes = True
+    labelled_by = Role.OBSERVER
+    shared_units = True
+    urls = "annotation.workflows.visibility.urls"
+    own_format = (
+        "xml",
+        "Observation XML",
+        "A zip of scans with their pictures, which imports back.",
+    )
+    export_columns = ("station", "time", "direction", "landmark", "distance", "landmark_box", "use")
+
+    def add_import_arguments(self, parser: ArgumentParser) -> None:
+        preparing.add_arguments(parser)
+
+    def prepare_import(self, project: Project, options: Mapping[str, Any]) -> Any:
+        return preparing.prepare(project, options)
+
+    def import_files(
+        self, project: Project, files: Sequence[Found], prepared: Any, progress: Progress
+    ) -> Iterator[Outcome]:
+        from annotation.workflows.visibility.importing import import_scans
+
+        return import_scans(prepared, files, None, progress)
+
+    def import_upload(
+        self, project: Project, folder: Path, prepared: Any, progress: Progress
+    ) -> Iterator[Outcome]:
+        from annotation.workflows.visibility.importing import import_scans
+
+        def named(path: str) -> str:
+            return Path(path).relative_to(folder).as_posix()
+
+        for outcome in import_scans(prepared, list(find_files([str(folder)])), named, progress):
+            yield replace(outcome, file=named(outcome.file))
+
+    def start_demo(self, project: Project) -> None:
+        enqueue(pages.DEMO, project=project.pk)
+
+    def overview(self, request: HttpRequest, project: Project) -> dict[str, Any]:
+        return pages.overview(request, project)
+
+    def show(self, project: Project, item_ids: Sequence[int]) -> dict[int, dict[str, Any]]:
+        views = {}
+        for row in Sighting.objects.filter(pk__in=item_ids).select_related(
+            "item__asset", "landmark"
+        ):
+            asset, box = row.item.asset, ",".join(map(str, row.landmark.box or ()))
+            thumbnail = f"{pictures_address(project, asset)}thumbnail.jpg?box={box}"
+            views[row.pk] = {
+                "file": asset.name,
+                "thumbnail": thumbnail,
+                "landmark": row.landmark.name,
+            }
+        return views
+
+    def export(self, items: QuerySet[Item]) -> Iterator[Sequence[Any]]:
+        rows = Sighting.objects.filter(item__in=items).order_by("pk")
+        for station, time, *rest in rows.values_list(
+            *("image__view__station__name", "image__scan__time", "image__view__direction"),
+            *("landmark__name", "landmark__distance", "landmark__box", "landmark__use"),
+        ):
+            yield station, time.isoformat(), *rest
+
+    def pictures(self, items: QuerySet[Item]) -> Iterator[ItemPicture]:
+        from annotation.workflows.visibility.exporting import patches
+
+        return patches(items)
+
+    def write_own_format(self, project: Project, archive: ZipFile, progress: Progress) -> None:
+        from annotation.workflows.visibility.exporting import write_scans
+
+        write_scans(project, archive, progress)
+
+    def predictable(self, items: QuerySet[Item]) -> QuerySet[Item]:
+        recent = Q(unit__scan__received__gt=timezone.now() - PREDICTED_FOR)
+        return items.filter(recent, unit__scan__station__method=CNN, sighting__image__sighted=True)
+
+    def acceptable(self, items: QuerySet[Item]) -> QuerySet[Item]:
+        return items.none()
