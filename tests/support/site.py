@@ -90,9 +90,10 @@ class Site:
         self.url = self.server.stdout.readline().split()[-1].rstrip("/")
         self.port = self.url.rpartition(":")[2]
 
-    def call(self, token, path, body=None):
+    def call(self, token, path, body=None, method=None):
         request = urllib.request.Request(
             f"{self.url}/api/v1/{path}",
+            method=method,
             data=None if body is None else json.dumps(body).encode(),
             headers={"Authorization": f"Token {token}", "Content-Type": "application/json"},
         )

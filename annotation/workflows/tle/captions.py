@@ -44,7 +44,7 @@ class Captions:
         if spelling(name) not in self.labels:
             if not self.add_classes:
                 raise UnknownClass(
-                    f"the project has no class {name!r}: allow new classes to add it (--add-classes)"
+                    f"the project has no class {name!r}: allow new ones (--add-classes) to add it"
                 )
             self.labels[spelling(name)] = add_label(self.project, name)
         return self.labels[spelling(name)]

@@ -62,7 +62,7 @@ def attach(image: ScanImage, asset: Asset) -> tuple[str, str]:
 
 
 def add_sightings(image: ScanImage, asset: Asset, landmarks: Sequence[Landmark]) -> dict[int, int]:
-    """Make these the picture's landmarks, keeping any that someone has judged. Items by landmark."""
+    """Make these the picture's landmarks, and keep any that are judged. Items by landmark."""
     rows = image.sightings.values_list("landmark", "pk", "item__state")
     items = {landmark: item for landmark, item, _ in rows}
     wanted = {landmark.pk for landmark in landmarks}
