@@ -9,10 +9,11 @@ from dataclasses import dataclass
 import cv2
 import numpy as np
 
-from labeling.simulator.aerodrome.layout import Site, sites_of
+from labeling.simulator.aerodrome.ground import edge_lamps
+from labeling.simulator.aerodrome.layout import Site, distance_at, overlap, sites_of
 from labeling.simulator.aerodrome.scenery import DISTANCES, Scenery, scenery_of
 from labeling.simulator.aerodrome.shapes import SHAPES
-from labeling.simulator.optics import Colour, Image, shine
+from labeling.simulator.optics import Colour, Image, Point, shine
 from labeling.visibility.compass import OCTANTS
 from labeling.visibility.planes import Picture, Shift, cut
 from labeling.visibility.records import OBSCURED, VISIBLE, Box, Landmark
@@ -34,8 +35,8 @@ class Lighting:
 
 LIGHTINGS = {
     "day": Lighting((1.08, 1.04, 1.0), (0.5, 0.62, 0.78), (0.62, 0.65, 0.68), math.inf),
-    "twilight": Lighting((0.3, 0.22, 0.24), (0.36, 0.24, 0.28), (0.19, 0.18, 0.23), 4e-6),
-    "night": Lighting((0.014, 0.018, 0.032), (0.006, 0.009, 0.02), (0.018, 0.017, 0.02), 1e-6),
+    "twilight": Lighting((0.3, 0.26, 0.34), (0.4, 0.31, 0.36), (0.2, 0.22, 0.3), 2e-6),
+    "night": Lighting((0.025, 0.033, 0.07), (0.01, 0.017, 0.045), (0.022, 0.025, 0.04), 1e-6),
 }
 
 
@@ -61,10 +62,20 @@ def draw_view(
     radiance = _through_air(scenery_of(direction, size), lighting, extinction)
     states = {}
     for site in sites_of(direction):
-        brightness = 0 if site.use == "day" else _lux(site, extinction) / lighting.faintest_lamp
-        _light_lamps(radiance, site, brightness, extinction)
+        brightness = 0 if site.use == "day" else _brightness(site.distance, extinction, lighting)
+        shape, (left, top, right, bottom) = SHAPES[site.shape], site.frame
+        for x, y in shape.lamps:
+            place = left + x * (right - left), top + y * (bottom - top)
+            _lamp(radiance, place, site.distance, brightness, RED if shape.beacon else WARM)
         outlined = light != "night" and site.distance <= visibility_metres
         states[site.name] = VISIBLE if outlined or brightness >= 1 else OBSCURED
+    for (x, y), colour in edge_lamps(direction):
+        around = (x - 0.01, y - 0.02, x + 0.01, y + 0.02)
+        if not any(overlap(around, site.frame) for site in sites_of(direction)):
+            distance = float(distance_at(np.array(y)))
+            _lamp(
+                radiance, (x, y), distance, _brightness(distance, extinction, lighting) / 3, colour
+            )
 
     rng = np.random.default_rng([seed, DIRECTIONS.index(direction)])
     grain = (rng.random(radiance.shape[:2], np.float32) - 0.5) * (NOISE * 12**0.5 / 255)
@@ -99,25 +110,24 @@ def _through_air(scenery: Scenery, lighting: Lighting, extinction: float) -> Ima
     return surface
 
 
-def _lux(site: Site, extinction: float) -> float:
-    candelas = 25 + 200 * (site.distance / 1000) ** 1.3  # only strong lights serve as far marks
-    return float(candelas * math.exp(-extinction * site.distance) / site.distance**2)
+def _brightness(distance: float, extinction: float, lighting: Lighting) -> float:
+    """Of a lamp, in multiples of the faintest that can be seen."""
+    candelas = 25 + 200 * (distance / 1000) ** 1.3  # only strong lights serve as far marks
+    lux = candelas * math.exp(-extinction * distance) / distance**2
+    return float(lux / lighting.faintest_lamp)
 
 
-def _light_lamps(radiance: Image, site: Site, brightness: float, extinction: float) -> None:
-    """`brightness` is in multiples of the faintest light that can be seen."""
+def _lamp(
+    radiance: Image, place: Point, distance: float, brightness: float, colour: Colour
+) -> None:
     if brightness < 0.01:
         return
-    shape, (height, width) = SHAPES[site.shape], radiance.shape[:2]
-    left, top, right, bottom = site.frame
+    height, width = radiance.shape[:2]
     # A camera compresses bright lights, and blooms them.
-    power = 0.02 * brightness / (1 + brightness / 30) ** 0.75
-    radius = height / 720 * (1.2 + 12 / site.distance**0.5)
-    halo = 0.04 * (1 - math.exp(-extinction * site.distance))
-    for x, y in shape.lamps:
-        centre = (left + x * (right - left)) * width, (top + y * (bottom - top)) * height
-        for size, strength in (radius, power), (5 * radius, halo * power):
-            shine(radiance, centre, size, strength, RED if shape.beacon else WARM)
+    power = 0.014 * brightness / (1 + brightness / 100) ** 0.7
+    radius = height / 720 * (1.2 + 12 / distance**0.5)
+    for size, strength in (radius, power), (4 * radius, 0.015 * power):
+        shine(radiance, (place[0] * width, place[1] * height), size, strength, colour)
 
 
 def _stamp(picture: Image, text: str) -> None:

@@ -1,20 +1,30 @@
 """One landmark matched against its look in a clear reference."""
 
+from dataclasses import dataclass
+
 import cv2
 import numpy as np
 
-from labeling.visibility.planes import Plane, Shift, band, correlate, cut, grown
+from labeling.visibility.planes import Plane, Shift, band, correlate, cut, grown, summits_of
 from labeling.visibility.records import Box
 
 FINE, COARSE = 1.0, 4.0  # pixels: the Gaussian scales between which a landmark's shape lies
 APRON = 12  # pixels cut beyond a patch, so that filtering sees real surroundings
 MIN_SIDE = 12  # pixels: a smaller box is widened, since a few pixels match anything
 MIN_REACH, MAX_REACH = 2, 20  # pixels searched around the registered position
+STRAY_COST = 0.008  # correlation per pixel beyond MIN_REACH: a match out of place is worth less
 LOOKALIKE = 0.5  # correlation at which something else in the reference could pass for the landmark
-# Correlation ignores contrast, and would find a landmark that no eye can. Detail is discounted
-# as it sinks to this share of the brightness: about what an edge of 5% contrast leaves in the band.
-FAINT_SHARE = 0.006
-FAINT_LEVELS = 0.5  # grey levels: rounding and compression leave this much in any picture
+# Correlation ignores contrast, and would find a landmark that no eye can. A match is discounted
+# as its strongest feature sinks to this share of the brightness, which halves the score of an
+# edge near the 5% contrast that defines the optical range.
+FAINT_SHARE = 0.013
+FAINT_LEVELS = 2.0  # grey levels: compression leaves specks this strong in the darkest picture
+
+
+@dataclass(frozen=True)
+class Match:
+    score: float  # 0 to 1
+    strength: float  # detail of any shape at the place, as a share of the reference's
 
 
 class Template:
@@ -23,30 +33,40 @@ class Template:
         wider, taller = max(MIN_SIDE - width, 0), max(MIN_SIDE - height, 0)
         self._box = (x - wider // 2, y - taller // 2, width + wider, height + taller)
         surroundings = _detail(grey, grown(self._box, MAX_REACH))
-        self._detail = surroundings[MAX_REACH:-MAX_REACH, MAX_REACH:-MAX_REACH].copy()
-        self.contrast = float(self._detail.std())
+        detail = surroundings[MAX_REACH:-MAX_REACH, MAX_REACH:-MAX_REACH]
+        self._detail = detail - detail.mean()
+        self._contrast = float(detail.std())
+        self._peak = float(np.abs(self._detail).max())
         self._reach = self._safe_reach(correlate(surroundings, self._detail))
+        offsets = np.arange(-self._reach, self._reach + 1, dtype=np.float32)
+        self._cost = STRAY_COST * np.maximum(np.hypot(offsets[:, None], offsets) - MIN_REACH, 0)
 
-    def score(self, grey: Plane, shift: Shift) -> float:
-        """From 0 to 1: how well the best place near the landmark's own shows its shape."""
-        if self.contrast < FAINT_LEVELS:
-            return 0.0  # the reference shows nothing here, so nothing can be recognised
+    @property
+    def blank(self) -> bool:
+        """Whether the reference shows nothing here, so that nothing can be recognised."""
+        return self._peak < FAINT_LEVELS
+
+    def match(self, grey: Plane, shift: Shift) -> Match:
+        """How well the best place near the landmark's own shows its shape."""
+        if self.blank:
+            return Match(0.0, 0.0)
         window = _detail(grey, grown(self._box, self._reach, shift))
-        _, best, _, (x, y) = cv2.minMaxLoc(correlate(window, self._detail))
-        contrast = float(cut(window, (x, y, *self._box[2:])).std())
+        _, best, _, (x, y) = cv2.minMaxLoc(correlate(window, self._detail) - self._cost)
+        likeness = max(best, 0.0)
+        strength = float(cut(window, (x, y, *self._box[2:])).std()) / self._contrast
+        # By the peak and not the mean, or one lamp would be fainter the larger its box was drawn.
+        peak = likeness * strength * self._peak
         brightness = float(cut(grey, grown(self._box, 0, shift)).mean())
         faint = max(FAINT_LEVELS, FAINT_SHARE * brightness)
-        return max(best, 0.0) * contrast / float(np.hypot(contrast, faint))
+        return Match(likeness * peak / float(np.hypot(peak, faint)), strength)
 
     def _safe_reach(self, likeness: Plane) -> int:
         """Halfway to the nearest lookalike, such as the next lamp of a row.
 
         A small box is also searched less far, since it soon matches noise somewhere.
         """
-        summits = (likeness >= cv2.dilate(likeness, np.ones((3, 3), np.uint8))) & (
-            likeness > LOOKALIKE
-        )
-        distances = np.abs(np.argwhere(summits) - MAX_REACH).max(axis=1)
+        lookalikes = np.argwhere(summits_of(likeness) & (likeness > LOOKALIKE))
+        distances = np.abs(lookalikes - MAX_REACH).max(axis=1)
         nearest = int(distances[distances > MIN_REACH].min(initial=2 * MAX_REACH))
         return max(min(nearest // 2, int(np.sqrt(self._detail.size)) // 3), MIN_REACH)
 

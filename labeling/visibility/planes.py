@@ -26,10 +26,7 @@ def reduction_of(plane: Plane) -> int:
 
 def overview_of(grey: Plane) -> Plane:
     """The view averaged over whole blocks of pixels, which is many times faster than any size."""
-    block = min(reduction_of(grey), *grey.shape)
-    height, width = (side // block for side in grey.shape)
-    whole = grey[: height * block, : width * block]
-    return cv2.resize(whole, (width, height), interpolation=cv2.INTER_AREA).astype(np.float32)
+    return tile_means(grey, reduction_of(grey)).astype(np.float32)
 
 
 def scene_rows(plane: Plane) -> slice:
@@ -69,3 +66,15 @@ def peak_of(scores: Plane) -> tuple[float, Shift]:
     """The highest score, and its offset from the centre."""
     _, best, _, (x, y) = cv2.minMaxLoc(scores)
     return best, (x - scores.shape[1] // 2, y - scores.shape[0] // 2)
+
+
+def summits_of(scores: Plane) -> Plane:
+    return np.asarray(scores >= cv2.dilate(scores, np.ones((3, 3), np.uint8)))
+
+
+def tile_means(plane: Plane, side: int) -> Plane:
+    """The mean of each whole square tile."""
+    side = min(side, *plane.shape)
+    height, width = (length // side for length in plane.shape)
+    whole = plane[: height * side, : width * side]
+    return cv2.resize(whole, (width, height), interpolation=cv2.INTER_AREA)

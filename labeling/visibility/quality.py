@@ -1,23 +1,46 @@
-"""Faults of the camera, as opposed to the weather."""
+"""Faults that a picture shows by itself, or beside the one before it."""
 
-import cv2
 import numpy as np
 
-from labeling.visibility.planes import Plane, scene_rows
+from labeling.visibility.planes import Plane, blur, scene_rows, tile_means
 
-BLANK_RANGE = 3.0  # grey levels between the darkest and brightest parts of a dead picture
-FROZEN_SHARE = 0.97  # of the pixels that are unchanged; a clock takes up less than the rest
-GLARE_SHARE = 0.5  # of the view that is burnt out
-WHITE = 250  # grey level
+WHITE = 250  # grey level from which a pixel is burnt out
+BLACK = 10  # grey level under which a whole picture shows nothing
+FLAT_LEVELS = 2.0  # grey levels: even the thickest fog has more shading across a view
+FLAT_SHARE = 0.95  # of the view: the rest leaves room for a "no signal" notice
+DAZZLED_SHARE = 0.5  # of the lower half: a sky may burn out, but not the ground
+
+FROZEN_TILE = 16  # samples, of every second pixel
+FROZEN_SHARE = 0.95  # of the tiles; a clock takes up less than the rest
+LIFELESS = 0.3  # grey levels of spread: such a tile is clipped, and the same in live pictures too
+# A live sensor's noise is new each time, so an empty tile changes by 1.4 times its own spread.
+# Saving one picture again changes it by much less, and leaves its mean alone.
+REPEATED_SPREAD = 0.7
+REPEATED_MEAN = 0.4  # grey levels
 
 
-def fault_of(grey: Plane, overview: Plane, previous: Plane | None) -> str:
-    """The fault that a picture shows by itself or beside the one before it, or "good"."""
-    scene = overview[scene_rows(overview)]
-    if np.ptp(cv2.blur(scene, (3, 3))) < BLANK_RANGE:
-        return "blank"
-    if previous is not None and previous.shape == grey.shape:
-        rows = scene_rows(grey)
-        if np.mean(grey[rows] == previous[rows]) > FROZEN_SHARE:
-            return "frozen"
-    return "glare" if np.mean(scene >= WHITE) > GLARE_SHARE else "good"
+def is_blank(overview: Plane) -> bool:
+    """Black, or one flat tone. So is a night with few lamps: ask only if nothing is recognised."""
+    scene = blur(overview[scene_rows(overview)], 2)[::2, ::2]
+    flat = np.mean(np.abs(scene - np.median(scene)) < FLAT_LEVELS / 2)
+    return bool(flat > FLAT_SHARE or scene.max() < BLACK)
+
+
+def is_dazzled(overview: Plane) -> bool:
+    return bool(np.mean(overview[len(overview) // 2 :] >= WHITE) > DAZZLED_SHARE)
+
+
+def is_frozen(grey: Plane, previous: Plane) -> bool:
+    """Whether the picture is the last one again, apart from a caption or a new compression."""
+    if grey.shape != previous.shape:
+        return False
+    now, before = (
+        plane[scene_rows(plane)][::2, ::2].astype(np.float32) for plane in (grey, previous)
+    )
+    change = now - before
+    variance = tile_means(now * now, FROZEN_TILE) - tile_means(now, FROZEN_TILE) ** 2
+    repeated = (tile_means(change * change, FROZEN_TILE) <= REPEATED_SPREAD**2 * variance) & (
+        np.abs(tile_means(change, FROZEN_TILE)) < REPEATED_MEAN
+    )
+    telling = variance > LIFELESS**2
+    return bool(telling.any() and repeated[telling].mean() >= FROZEN_SHARE)

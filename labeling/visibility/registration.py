@@ -15,6 +15,7 @@ from labeling.visibility.planes import (
     peak_of,
     reduction_of,
     scene_rows,
+    summits_of,
 )
 from labeling.visibility.records import Box
 
@@ -61,8 +62,7 @@ class Anchor:
         rivals = scores.copy()
         cv2.circle(rivals, (x + self._reach, y + self._reach), PEAK_RADIUS, 0, cv2.FILLED)
         # A horizon makes a ridge of high scores. Only separate summits are rivals.
-        summits = scores >= cv2.dilate(scores, np.ones((3, 3), np.uint8))
-        rival = max(float(rivals[summits].max()), float(scores.std()))
+        rival = max(float(rivals[summits_of(scores)].max()), float(scores.std()))
         if fit <= MIN_PROMINENCE * rival or max(abs(x), abs(y)) == self._reach:
             return Alignment((0, 0), False, float(scores[self._reach, self._reach]))
         return Alignment(self._refine(grey, structure, x, y), True, fit)

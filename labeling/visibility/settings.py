@@ -15,8 +15,8 @@ def operating_threshold(
 ) -> float | None:
     """The threshold with the fewest false "visible" that misses at most this share of the visible.
 
-    A score that reaches it is visible. Of equally good thresholds it is one that misses fewest, midway
-    between two scores, so that new scores have room on both sides. None with too few labels.
+    A score that reaches it is visible. Of equally good thresholds it is one that misses fewest,
+    midway between two scores, to leave room on both sides. None with too few labels.
     """
     seen = sorted(score for score, state in zip(scores, visible, strict=True) if state)
     hidden = sorted(score for score, state in zip(scores, visible, strict=True) if not state)

@@ -1,16 +1,17 @@
 """Proposals for one view: registered against its references, checked for faults, and judged."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import cv2
 import numpy as np
 
 from labeling.visibility.landmarks import check_inside
+from labeling.visibility.lens import Comparison, layers_of
 from labeling.visibility.matching import Template, contrast_in
 from labeling.visibility.patches import box_of, brightest_spot, eroded, patch
-from labeling.visibility.planes import Picture, Plane, Shift, grey_of, overview_of
-from labeling.visibility.quality import fault_of
+from labeling.visibility.planes import Picture, Plane, Shift, grey_of, overview_of, reduction_of
+from labeling.visibility.quality import is_blank, is_dazzled, is_frozen
 from labeling.visibility.records import OBSCURED, VISIBLE, Landmark, VisibilityError
 from labeling.visibility.registration import Anchor, structure_of
 from labeling.visibility.settings import DEFAULT_THRESHOLDS, METHODS
@@ -26,7 +27,11 @@ __all__ = [
     "sight",
 ]
 
-DOUBT = {"reference": 0.15, "threshold": 8.0}  # how near its threshold a score is doubtful
+DOUBT_CORRELATION, DOUBT_LEVELS = 0.15, 8.0  # how near its threshold a score is doubtful
+# Fog leaves a box empty. With this share of the reference's detail in it, an unrecognised landmark
+# may only be lit differently.
+UNEXPLAINED = 0.3
+ALIKE_FIT = 0.5  # of the best reference's fit: others this good are asked about each landmark too
 SAME_SHAPE = 0.01  # relative difference of aspect ratios that rounding explains
 MIN_SIDE = 32  # pixels
 
@@ -60,6 +65,7 @@ class Reference:
         self.size = width, height
         self.landmarks = tuple(landmarks)
         self.anchor = Anchor(grey, overview)
+        self.layers = layers_of(overview)
         self.templates = tuple(Template(grey, box_of(landmark)) for landmark in landmarks)
 
 
@@ -80,24 +86,36 @@ def sight(
     structure = structure_of(overview)
     alignments = [reference.anchor.align(grey, structure) for reference in references]
     best = max(range(len(references)), key=lambda index: alignments[index].fit)
-    reference, shift = references[best], alignments[best].shift
+    reference, alignment = references[best], alignments[best]
 
-    if method == "threshold":
-        scores = [brightest_spot(grey, landmark, shift) for landmark in reference.landmarks]
-    else:
-        scores = [template.score(grey, shift) for template in reference.templates]
     level = DEFAULT_THRESHOLDS[method] if threshold is None else threshold
-    sightings = tuple(
-        Sighting(
-            landmark.name,
-            VISIBLE if score >= level else OBSCURED,
-            round(score, 4),
-            abs(score - level) < DOUBT[method],
-        )
-        for landmark, score in zip(reference.landmarks, scores, strict=True)
+    if method == "threshold":
+        sightings = [
+            _judge(landmark, brightest_spot(grey, landmark, alignment.shift), level, DOUBT_LEVELS)
+            for landmark in reference.landmarks
+        ]
+    else:
+        alike = [
+            (other, placed.shift)
+            for other, placed in zip(references, alignments, strict=True)
+            if other is reference or (placed.sure and placed.fit >= ALIKE_FIT * alignment.fit)
+        ]
+        sightings = [
+            _recognise(
+                landmark, [(other.templates[n], shift) for other, shift in alike], grey, level
+            )
+            for n, landmark in enumerate(reference.landmarks)
+        ]
+
+    recognised = alignment.sure or (
+        method == "reference" and any(sighting.state == VISIBLE for sighting in sightings)
     )
-    quality = fault_of(original, overview, None if previous is None else grey_of(previous))
-    return Sighted(quality, shift, sightings, best)
+    quality = _own_quality(original, overview, previous, recognised)
+    if quality == "good":
+        x, y = (round(pixels / reduction_of(grey)) for pixels in alignment.shift)
+        lens = Comparison(layers_of(overview), reference.layers, (x, y))
+        quality = "glare" if lens.has_glare() else "obstructed" if lens.is_obstructed() else "good"
+    return Sighted(quality, alignment.shift, tuple(sightings), best)
 
 
 def check_alike(references: Sequence[Reference]) -> None:
@@ -110,7 +128,7 @@ def check_alike(references: Sequence[Reference]) -> None:
 def picture_quality(picture: Picture, previous: Picture | None = None) -> str:
     """The faults that can be told without a reference."""
     grey = grey_of(picture)
-    return fault_of(grey, overview_of(grey), None if previous is None else grey_of(previous))
+    return _own_quality(grey, overview_of(grey), previous, recognised=False)
 
 
 def clarity(picture: Picture, landmarks: Sequence[Landmark]) -> float:
@@ -119,6 +137,31 @@ def clarity(picture: Picture, landmarks: Sequence[Landmark]) -> float:
     whole = (0, 0, grey.shape[1], grey.shape[0])
     boxes = [landmark.box for landmark in landmarks if landmark.box] or [whole]
     return float(np.expm1(np.mean(np.log1p([contrast_in(grey, box) for box in boxes]))))
+
+
+def _recognise(
+    landmark: Landmark, looks: list[tuple[Template, Shift]], grey: Plane, level: float
+) -> Sighting:
+    match = max((look.match(grey, shift) for look, shift in looks), key=lambda found: found.score)
+    sighting = _judge(landmark, match.score, level, DOUBT_CORRELATION)
+    unexplained = sighting.state == OBSCURED and match.strength > UNEXPLAINED
+    if unexplained or all(look.blank for look, _ in looks):
+        return replace(sighting, doubtful=True)
+    return sighting
+
+
+def _judge(landmark: Landmark, score: float, level: float, doubt: float) -> Sighting:
+    score = round(score, 4)
+    state = VISIBLE if score >= level else OBSCURED
+    return Sighting(landmark.name, state, score, abs(score - level) < doubt)
+
+
+def _own_quality(grey: Plane, overview: Plane, previous: Picture | None, recognised: bool) -> str:
+    if not recognised and is_blank(overview):
+        return "blank"
+    if previous is not None and is_frozen(grey, grey_of(previous)):
+        return "frozen"
+    return "glare" if is_dazzled(overview) else "good"
 
 
 def _scaled(grey: Plane, size: tuple[int, int]) -> Plane:

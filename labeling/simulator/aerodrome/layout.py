@@ -9,6 +9,7 @@ from functools import cache
 
 import numpy as np
 
+from labeling.simulator.aerodrome.ground import HORIZON, is_paved
 from labeling.simulator.aerodrome.shapes import SHAPES
 from labeling.simulator.optics import Image
 from labeling.visibility.compass import OCTANTS
@@ -16,7 +17,6 @@ from labeling.visibility.compass import OCTANTS
 Frame = tuple[float, float, float, float]  # left, top, right, bottom
 
 ASPECT = 16 / 9
-HORIZON = 0.44
 NEAREST, NEAREST_ROW = 100.0, 0.93  # metres, and the row at which that distance meets the ground
 FALL = 0.5  # the power of distance by which rows approach the horizon
 RIDGES = {15_000: (0.27, 0.075), 10_500: (0.375, 0.04), 7_000: (0.45, 0.025)}  # row and relief
@@ -48,7 +48,7 @@ PLAN = (
     (10_500, ("castle", "mast"), "both"),
     (15_000, ("TV tower",), "both"),
 )
-# Marshland lies to the south-west: nothing stands there from 1.5 to 5 km, nor on its first ridge.
+# Marshland lies to the south-west, with no mark from 1.5 to 5 km or on the first ridge.
 POORLY_COVERED, BARE = "SW", (1500, 5000)
 BARE_RIDGE = 7000
 
@@ -104,13 +104,15 @@ def sites_of(direction: str) -> tuple[Site, ...]:
 def _free_frame(
     rng: np.random.Generator, direction: str, distance: int, aspect: float, taken: list[Site]
 ) -> Frame:
-    """The first of many random places at which neither box nor label touches another's."""
+    """A random place, on grass if it can be, where neither box nor label touches another's."""
     height = 0.115 * (NEAREST / distance) ** 0.2 / max(aspect, 0.8) ** 0.5
     half = height * aspect / ASPECT / 2
     columns = rng.uniform(0.06, 0.94, 300)
     if distance in RIDGES:
         rows = ridge_rows(direction, distance, columns) + 0.004
     else:
+        paved = [is_paved(direction, columns + side, row_at(distance)) for side in (-half, half)]
+        columns = columns[np.argsort(np.any(paved, axis=0), kind="stable")]
         rows = np.full(len(columns), row_at(distance))
     frames = [
         (float(x - half), float(y - height), float(x + half), float(y))

@@ -6,24 +6,15 @@ from functools import cache, lru_cache
 import cv2
 import numpy as np
 
-from labeling.simulator.aerodrome import layout
-from labeling.simulator.aerodrome.layout import HORIZON, RIDGES, Frame, Site
-from labeling.simulator.aerodrome.shapes import SHAPES, Paint, Part, bar, oval
+from labeling.simulator.aerodrome import ground, layout
+from labeling.simulator.aerodrome.ground import HORIZON, MAP
+from labeling.simulator.aerodrome.layout import RIDGES, Frame, Site
+from labeling.simulator.aerodrome.shapes import SHAPES, Part, bar, oval
 from labeling.simulator.optics import Image, fractal
 from labeling.visibility.compass import OCTANTS
 
 FINENESS = 2  # drawn this much larger, then reduced, for smooth edges
 DISTANCES = np.geomspace(50, 40_000, 256)  # metres, by a pixel's depth code
-MAP = 2048  # pixels across the ground plan, with the camera at its centre
-CROPS = (
-    (96, 122, 58),
-    (122, 138, 66),
-    (170, 156, 92),
-    (78, 106, 54),
-    (132, 112, 78),
-    (108, 130, 70),
-)
-GRASS, ASPHALT, MARKING = (98, 124, 62), (76, 78, 82), (222, 222, 214)
 ZENITH, LOW_SKY, CLOUD = (58, 116, 200), (176, 204, 232), (250, 250, 252)
 RIDGE_PAINTS = {15_000: (62, 72, 82), 10_500: (44, 66, 52), 7_000: (58, 86, 48)}
 TREES = 1500
@@ -89,49 +80,22 @@ def _ridge(canvas: Scenery, direction: str, distance: int) -> None:
     columns = np.linspace(0, 1, width)
     crest = layout.ridge_rows(direction, distance, columns) * height
     rows = np.arange(int(crest.min()), round(layout.row_at(6000) * height) + 1)[:, None]
-    x, y = 700 * (columns + OCTANTS.index(direction)), 520 * rows / height + distance % 512
-    slopes = _tiled(_noise(1.7), x, y) - _tiled(_noise(1.7), x + 4, y + 2)
-    light = np.clip(1 + 0.5 * slopes, 0.4, 1.9)
+    x, y = 700 * (columns + OCTANTS.index(direction)), 620 * rows / height + distance % 512
+    slopes = _tiled(_noise(2.2), x, y) - _tiled(_noise(2.2), x + 7, y + 3)
+    light = np.clip(1 + 0.7 * slopes, 0.5, 1.8)
     paint = cv2.merge([cv2.convertScaleAbs(light, alpha=part) for part in RIDGE_PAINTS[distance]])
     band, inside = np.s_[rows[0, 0] : rows[-1, 0] + 1], rows >= crest
     cv2.copyTo(paint, inside.astype(np.uint8), canvas.colour[band])
     canvas.depth[band][inside] = _code(distance)
 
 
-@cache
-def _ground_plan() -> Image:
-    """Fields, and among them the airfield with its runway and taxiways."""
-    rng = np.random.default_rng(0)
-    fields = np.array(CROPS, np.uint8)[rng.integers(len(CROPS), size=(28, 36))]
-    plan: Image = cv2.resize(fields, (MAP, MAP), interpolation=cv2.INTER_NEAREST)
-
-    def lay(paint: Paint, left: int, top: int, right: int, bottom: int) -> None:
-        plan[MAP // 2 + top : MAP // 2 + bottom, MAP // 2 + left : MAP // 2 + right] = paint
-
-    lay(GRASS, -420, -250, 420, 250)
-    for mown in range(-420, 420, 24):
-        lay((106, 132, 66), mown, -250, mown + 12, 250)
-    lay(MARKING, -400, -172, 400, -128)
-    lay(ASPHALT, -399, -170, 399, -130)
-    for dash in range(-390, 390, 26):
-        lay(MARKING, dash, -151, dash + 14, -149)
-    for paint, half in ((104, 104, 104), 8), ((190, 168, 70), 0):
-        lay(paint, -150 - half, 125 - half, 151 + half, 126 + half)
-        for side in (-150, 150):
-            lay(paint, side - half, -130, side + half + 1, 126)
-    return plan
-
-
 def _ground(canvas: Scenery, direction: str) -> None:
     height, width = canvas.depth.shape
     top = round(layout.row_at(6000) * height)
     rows = (np.arange(top, height, dtype=np.float32) / height)[:, None]
-    ahead = 46 / (rows - HORIZON - 0.015)
-    aside = ahead * np.linspace(-0.5, 0.5, width, dtype=np.float32)
-    turn = np.radians(45 * OCTANTS.index(direction) + 17, dtype=np.float32)
-    x, y = aside * np.cos(turn) + ahead * np.sin(turn), aside * np.sin(turn) - ahead * np.cos(turn)
+    x, y = ground.on_plan(direction, np.linspace(0, 1, width, dtype=np.float32), rows)
     light = 1 + 0.06 * _tiled(_noise(1.3), 2 * x, 2 * y) + 0.06 * _tiled(_noise(0.5), 9 * x, 9 * y)
-    paint = _tiled(_ground_plan(), x + MAP / 2, y + MAP / 2)
+    paint = _tiled(ground.ground_plan(), x + MAP / 2, y + MAP / 2)
     canvas.colour[top:] = cv2.multiply(paint, cv2.merge([light] * 3), dtype=cv2.CV_8U)
     canvas.depth[top:] = _code(layout.distance_at(rows))
 
