@@ -1,4 +1,4 @@
-"""Replays simulated lightning samples through the learning loop, with an annotator who is always right.
+"""Replays simulated lightning samples through the learning loop, with a faultless annotator.
 
 python -m benchmarks.replay [--items 4000] [--budget 5] [--cache FOLDER]
 
@@ -50,7 +50,8 @@ def replay(pictures: list[tuple[Path, str]], budget: float) -> None:
     change_loop(project, {"budget_percent": budget})
     truth: dict[int, str] = {}
     print(
-        "| Items so far | Key presses per 1,000 | Of those, Enter | Accepted | Wrongly |\n|--:|--:|--:|--:|--:|"
+        "| Items so far | Key presses per 1,000 | Of those, Enter | Accepted | Wrongly |"
+        "\n|--:|--:|--:|--:|--:|"
     )
     total = 0
     for start in range(0, len(pictures), STORM):
@@ -75,12 +76,11 @@ def replay(pictures: list[tuple[Path, str]], budget: float) -> None:
             f"| {len(truth)} | {' | '.join(per_thousand)} | {len(own)} | {sum(own)} |", flush=True
         )
     wrong = sum(label != truth[item] for item, label in accepted)
+    share = wrong / max(len(accepted), 1)
     print(
         f"\nKey presses per 1,000 items: {1000 * total / len(truth):.0f}; without a model, 1,000."
     )
-    print(
-        f"Accepted {len(accepted)}, {wrong} wrongly: {wrong / max(len(accepted), 1):.2%}, of a {budget:g}% budget."
-    )
+    print(f"Accepted {len(accepted)}, {wrong} wrongly: {share:.2%}, of a {budget:g}% budget.")
     print(f"{project.versions.count()} models trained. {loop_of(project).breach}")
 
 

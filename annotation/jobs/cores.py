@@ -1,4 +1,8 @@
+"""Sharing the machine: the server first, then screening, then models."""
+
 import os
+
+SCREENING, MODELS = 5, 10  # niceness
 
 
 def cores() -> int:
@@ -6,3 +10,8 @@ def cores() -> int:
     if hasattr(os, "sched_getaffinity"):
         return len(os.sched_getaffinity(0))
     return os.cpu_count() or 1
+
+
+def give_way(niceness: int = MODELS) -> None:
+    """Lower this process's priority, for good."""
+    os.nice(max(0, niceness - os.nice(0)))

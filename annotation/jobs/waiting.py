@@ -10,6 +10,7 @@ from multiprocessing.process import BaseProcess
 
 from django.db import connection
 
+from annotation.jobs.cores import SCREENING, give_way
 from annotation.jobs.models import Job
 from annotation.jobs.runner import give_up_on, revive_dead, run_job
 
@@ -61,6 +62,7 @@ def _run(job_id: int) -> None:
     # Ctrl-C reaches the parent too, which passes it on: once is enough to hand the job back.
     signal.signal(signal.SIGINT, signal.SIG_IGN)
     signal.signal(signal.SIGTERM, signal.default_int_handler)
+    give_way(SCREENING)
     with suppress(KeyboardInterrupt):
         run_job(job_id)
     connection.close()

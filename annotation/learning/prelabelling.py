@@ -1,6 +1,5 @@
 """The job that keeps a project's proposals, queue order and auto-accepted labels up to date."""
 
-import os
 from collections.abc import Iterable, Iterator
 from itertools import islice
 
@@ -8,6 +7,7 @@ from django.db.models import Q, QuerySet
 
 from annotation.core.models import TRUSTED, Item, Prediction, Project, State
 from annotation.core.workflow import workflow_of
+from annotation.jobs.cores import give_way
 from annotation.jobs.runner import JobError, Run
 from annotation.learning import accepting, ordering
 from annotation.learning.examples import pictures_of
@@ -16,7 +16,6 @@ from inference.records import Guess, ModelError
 from labeling.media.encoding import encode
 
 BATCH = 200  # predictions saved together, so that the review page has the first ones early
-BEHIND_SCREENING = 10  # a process priority
 
 
 def prelabel(run: Run, project: int) -> None:
@@ -50,7 +49,7 @@ def _ids(items: QuerySet[Item]) -> Iterable[int]:
 def _predict(project: Project, version: ModelVersion, ids: list[int]) -> Iterator[Prediction]:
     from inference.prediction import Predictor  # most rounds have nothing to predict
 
-    os.nice(max(0, BEHIND_SCREENING - os.nice(0)))
+    give_way()
     pictures = dict(pictures_of(project, ids))
     readable = {item: picture for item in ids if (picture := pictures[item])}
     try:

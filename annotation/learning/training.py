@@ -1,7 +1,6 @@
 """The job that trains a model, tests it, and decides whether it becomes current."""
 
 import json
-import os
 import shutil
 from collections import Counter
 from collections.abc import Sequence
@@ -9,6 +8,7 @@ from dataclasses import asdict
 from pathlib import Path
 
 from annotation.core.files import writing
+from annotation.jobs.cores import give_way
 from annotation.jobs.models import Job
 from annotation.jobs.runner import JobError, Run
 from annotation.learning.examples import gather
@@ -21,12 +21,10 @@ from inference.training import train
 
 TRAINING_SHARE = 0.9  # of the job's progress; testing is the rest
 AUTOMATIC_KEPT = 5  # weights of models that nobody asked for
-LOWEST_PRIORITY = 19
 
 
 def train_version(run: Run) -> None:
-    # Behind the server and behind screening. The process does not outlive a model's job.
-    os.setpriority(os.PRIO_PROCESS, 0, LOWEST_PRIORITY)
+    give_way()
     version = ModelVersion.objects.get(job=run.job)
     examples = _frozen_examples(version)
     held_out = {split: [e for e in examples if e.split == split] for split in ("val", "test")}

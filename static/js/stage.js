@@ -76,13 +76,14 @@ export class Stage {
     return [x, y].map((at, axis) => Math.round(Math.max(0, Math.min(this.#size[axis], at))));
   }
 
-  /** Lay a small map over the whole picture, or with null take it away. */
-  overlay(image) {
+  /** Lay a small map over a box of the picture, or over all of it. Null takes it away. */
+  overlay(image, box) {
     this.#heat.hidden = !image;
     if (!image) return;
     const [width, height] = this.#size.map((side) => Math.round((side * HEAT_PIXELS) / Math.max(...this.#size)));
     const context = Object.assign(this.#heat, { width, height }).getContext("2d");
-    context.drawImage(image, 0, 0, width, height);
+    const place = box?.map((side) => (side * width) / this.#size[0]) ?? [0, 0, width, height];
+    context.drawImage(image, ...place);
     const pixels = context.getImageData(0, 0, width, height);
     for (let at = 0; at < pixels.data.length; at += 4) {
       const level = pixels.data[at];

@@ -3,7 +3,7 @@
 import os
 from argparse import SUPPRESS, ArgumentParser, Namespace
 
-from annotation.jobs.cores import cores
+from annotation.jobs.cores import SCREENING, cores, give_way
 from annotation.site.console import positive
 from annotation.site.home import open_home
 
@@ -17,7 +17,7 @@ def add_arguments(parser: ArgumentParser) -> None:
 
 
 def run(args: Namespace) -> int:
-    os.nice(5)  # people labelling come before screening
+    give_way(SCREENING)
     os.environ.setdefault("CELERY_SKIP_CHECKS", "1")  # they would load every view
     open_home()
     from annotation.jobs.worker import work

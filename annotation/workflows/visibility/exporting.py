@@ -17,15 +17,13 @@ from annotation.core.models import Item, Project, State
 from annotation.core.workflow import ItemPicture
 from annotation.datasets.formats import UNSAFE
 from annotation.workflows.visibility.judging import sightings_of, views_of
-from annotation.workflows.visibility.models import Scan, ScanImage, Sighting
+from annotation.workflows.visibility.models import PATCH_PIXELS, Scan, ScanImage, Sighting
 from labeling.media.encoding import encode
 from labeling.media.image import load_image
 from labeling.media.pixels import Pixels
 from labeling.visibility.landmarks import Landmark
 from labeling.visibility.observation import Observation, write_observation
 from labeling.visibility.sighting import patch
-
-PATCH_PIXELS = 256  # the paper's
 
 
 def write_scans(project: Project, archive: ZipFile, progress: Callable[[float], None]) -> None:

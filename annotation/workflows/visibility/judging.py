@@ -2,11 +2,12 @@
 
 import uuid
 from collections import defaultdict
-from collections.abc import Collection, Mapping
+from collections.abc import Collection, Mapping, Sequence
 from dataclasses import asdict, dataclass
 
 from django.core.exceptions import ValidationError
 from django.db import transaction
+from django.db.models import F
 
 from annotation.core.access import Access
 from annotation.core.actions import Press, perform
@@ -15,6 +16,7 @@ from annotation.workflows.visibility.models import (
     CLASS_OF,
     CNN,
     OBSCURED,
+    PATCH_PIXELS,
     STATE_OF,
     VISIBLE,
     Report,
@@ -42,6 +44,7 @@ class Seen:
     proposed: str
     score: float | None
     doubtful: bool
+    patch: list[float] | None  # the box that a model saw, if the proposal is a model's
 
 
 @dataclass(frozen=True)
@@ -57,20 +60,40 @@ def sightings_of(scan: Scan) -> list[Seen]:
     visible = station.project.labels.get(name=CLASS_OF[VISIBLE]).pk if station.method == CNN else 0
     rows = Sighting.objects.filter(image__scan=scan).exclude(item__state=State.WITHDRAWN)
     seen = []
-    for *known, label, proposed, score, doubtful, quality, scores in rows.order_by(
-        "landmark__distance", "pk"
-    ).values_list(
-        *("pk", "image__view", "landmark__name", "landmark__distance", "landmark__box"),
-        *("landmark__use", "item__label__name", "proposed", "score", "doubtful"),
-        *("image__quality", "item__prediction__scores"),
+    for row in rows.order_by("landmark__distance", "pk").values(
+        *("pk", "proposed", "score", "doubtful"),
+        view=F("image__view"),
+        quality=F("image__quality"),
+        shift=F("image__shift"),
+        name=F("landmark__name"),
+        distance=F("landmark__distance"),
+        box=F("landmark__box"),
+        use=F("landmark__use"),
+        label=F("item__label__name"),
+        scores=F("item__prediction__scores"),
     ):
-        if visible and scores:  # until the model has run, reference matching stands in
-            score = scores.get(str(visible), 0)
+        proposed, score, doubtful, patch = row["proposed"], row["score"], row["doubtful"], None
+        if visible and row["scores"]:  # until the model has run, reference matching stands in
+            score = row["scores"].get(str(visible), 0)
             proposed, doubtful = _by_model(station, score)
-        # A wet, dirty, dazzled or frozen picture preselects nothing.
-        proposed = proposed if quality == "good" else ""
-        seen.append(Seen(*known, STATE_OF.get(label, ""), proposed, score, doubtful))  # type: ignore[call-arg]
+            patch = _patch_box(row["box"], row["shift"] or (0, 0))
+        seen.append(
+            Seen(
+                *(row["pk"], row["view"], row["name"], row["distance"], row["box"], row["use"]),
+                label=STATE_OF.get(row["label"], ""),
+                # A wet, dirty, dazzled or frozen picture preselects nothing.
+                proposed=proposed if row["quality"] == "good" else "",
+                score=score,
+                doubtful=doubtful,
+                patch=patch,
+            )
+        )
     return seen
+
+
+def _patch_box(box: Sequence[int], shift: Sequence[int]) -> list[float]:
+    x, y = (box[axis] + shift[axis] + (box[axis + 2] - PATCH_PIXELS) / 2 for axis in (0, 1))
+    return [x, y, PATCH_PIXELS, PATCH_PIXELS]
 
 
 def _by_model(station: Station, chance: float) -> tuple[str, bool]:

@@ -17,6 +17,7 @@ VISIBLE, OBSCURED = "visible", "obscured"
 CLASS_OF = {VISIBLE: "Visible", OBSCURED: "Obscured"}
 STATE_OF = {name: state for state, name in CLASS_OF.items()}
 CNN = "cnn"
+PATCH_PIXELS = 256  # the side of what the paper's CNN sees round a landmark
 LIGHTS = ("day", "twilight", "night")
 
 

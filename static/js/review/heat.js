@@ -17,6 +17,7 @@ export class Heat {
     });
   }
 
+  /** `item` has id and proposal, and a heatBox if the model saw only part of the picture. */
   async show(item) {
     this.#item = item;
     this.#stage.overlay(null);
@@ -25,7 +26,7 @@ export class Heat {
     image.src = address(`items/${item.id}/heat/`);
     try {
       await image.decode();
-      if (this.#on && this.#item === item) this.#stage.overlay(image);
+      if (this.#on && this.#item === item) this.#stage.overlay(image, item.heatBox);
     } catch {
       notify("The heat map could not be loaded.", "error");
     }

@@ -3,6 +3,7 @@ import { api } from "../api.js";
 import { $, fieldsOf, html, notify, setPressed, wire } from "../dom.js";
 import "../keys.js";
 import { picture } from "../pictures.js";
+import { Heat } from "../review/heat.js";
 import { Outbox } from "../review/outbox.js";
 import { showSaving } from "../review/saving.js";
 import { Stage } from "../stage.js";
@@ -16,6 +17,7 @@ const TAP_PIXELS = 6;
 
 const { scope } = $("#console").dataset;
 const stage = new Stage(() => drawPicture());
+const heat = new Heat(stage);
 const noPicture = html("img", { alt: "" });
 let failure = null;
 const outbox = new Outbox(scope, {
@@ -25,6 +27,7 @@ const outbox = new Outbox(scope, {
 let work = null;
 let view = null;
 let selected = null;
+let heated = null;
 let news = null; // the query for what has been announced
 let publishing = false;
 
@@ -73,6 +76,9 @@ function draw() {
   $("#faults").hidden = !faults;
   $('[data-do="undo"]').disabled = !work.canUndo;
   setPressed("unusable", work.draft.unusable.includes(view.id));
+  $('[data-do="heat"]').hidden = !work.landmarks.some(({ patch }) => patch);
+  if (heated !== selected) heat.show(selected && { id: selected.item, proposal: selected.patch, heatBox: selected.patch });
+  heated = selected;
   if (selected) $(".picture").dataset.item = selected.item;
   else $(".picture").removeAttribute("data-item");
 }

@@ -11,7 +11,8 @@ from tests.support.project import Member, add, run_jobs
 
 XML = """<observation version="1" station="LZTT" time="2019-08-30T01:0{minute}:00Z">
   <view direction="{direction}" image="{image}">
-    <landmark name="Mast" distance="{distance}" x="{x}" y="150" width="48" height="48" state="visible"/>
+    <landmark name="Mast" distance="{distance}" x="{x}" y="150" width="48" height="48"
+      state="visible"/>
   </view>
 </observation>"""
 
