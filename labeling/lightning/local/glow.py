@@ -24,17 +24,22 @@ class Size:
     lost: float  # a moving thing uncovers its old place as it covers a new one
     lasting_dip: float  # traffic and swaying trees take their time, so what lasts is held to more
     left: float  # a flash leaves the scene as it was
+    steepness: float  # among moving things, a glow must have a soft rim to be told from them
 
 
 # Little but lightning lights much of the picture at once, so the larger a glow, the less is asked.
-LARGE = Size(body=0.10, lost=0.8, lasting_dip=math.inf, left=math.inf)
-MEDIUM = Size(body=0.025, lost=0.6, lasting_dip=0.35, left=0.6)
-SMALL = Size(body=0.0, lost=0.35, lasting_dip=0.15, left=0.5)
+LARGE = Size(body=0.10, lost=0.8, lasting_dip=math.inf, left=math.inf, steepness=math.inf)
+MEDIUM = Size(body=0.025, lost=0.6, lasting_dip=0.35, left=0.6, steepness=0.55)
+SMALL = Size(body=0.0, lost=0.35, lasting_dip=0.15, left=0.5, steepness=0.7)
 
 MOST_REMOVED = 0.25  # light taken away nearby, as a share of that added
 MOST_ONWARD = 0.45  # a small thing that moves arrives somewhere else in the next frame
 CLEAN = 0.15  # a dip no deeper than noise
 ROUGH = 0.3  # things have edges, and scattered light has none
+STEEPEST = 0.9  # a rim that loses the whole height at once is an edge, even in a still scene
+CROWDED = 0.06  # share of the frames with something moving, from which a scene is not still
+FALLING = 1.3  # height over width of a blurred flake or drop; a glow on the horizon lies flat
+FALLING_STEEPNESS = 0.45
 SMALLEST_SKIRT = 0.006  # share of the picture; a distant lamp with its halo covers less
 SMALLEST_DAZZLING_SKIRT = 0.025  # the same where it saturates, as headlights and strobes do
 SATURATED = 245  # grey level
@@ -55,23 +60,26 @@ LARGEST_GAIN = 1.0  # automatic exposure does not double the grey levels in one 
 
 def glows(stretch: Stretch) -> Iterator[Sighting]:
     explained: set[int] = set()
-    for rise in (found := rises(stretch, LEAST_SCORE)):
+    found = rises(stretch, LEAST_SCORE)
+    movers = {rise.frame for rise in found if rise.moved and rise.score >= FIRM / 2}
+    crowded = len(movers) > CROWDED * len(stretch.own)
+    for rise in found:
         # One is looked at whatever it is, so that every video has a doubt to audit.
         if rise.frame in explained or (rise.moved and rise is not found[0]):
             continue
-        sighting = _examine(stretch, rise)
+        sighting = _examine(stretch, rise, crowded=crowded)
         if sighting.veto is None and sighting.pulse.score >= FIRM:
             explained.add(rise.frame)
         yield sighting
 
 
-def _examine(stretch: Stretch, rise: Rise) -> Sighting:
+def _examine(stretch: Stretch, rise: Rise, *, crowded: bool) -> Sighting:
     levels = stretch.cells[:, *rise.window].sum((1, 2), np.int32).astype(np.float32)
     foot, top = timing.climb(stretch, levels, rise.frame)
     patch = Patch(stretch, rise, foot, top)
     size = next(size for size in (LARGE, MEDIUM, SMALL) if patch.body.share >= size.body)
     seen = Pulse(top, foot + 1, top, max(rise.score, 0.0), patch.box)
-    if veto := _shape_veto(patch, size):
+    if veto := _shape_veto(patch, size, crowded=crowded):
         return Sighting(seen, veto)
 
     places = timing.sampled(np.flatnonzero(patch.body.cells))
@@ -92,7 +100,7 @@ def _examine(stretch: Stretch, rise: Rise) -> Sighting:
     return Sighting(pulse, minor=size is SMALL or patch.height < FAINT_FLAT)
 
 
-def _shape_veto(patch: Patch, size: Size) -> Veto | None:
+def _shape_veto(patch: Patch, size: Size, *, crowded: bool) -> Veto | None:
     if patch.height <= 0:
         return Veto.FAINT
     small, skirt = size is SMALL, patch.skirt.share
@@ -101,6 +109,12 @@ def _shape_veto(patch: Patch, size: Size) -> Veto | None:
     lost, removed = patch.losses(banded=size is LARGE)
     if lost > size.lost or removed > MOST_REMOVED or (small and patch.onward() > MOST_ONWARD):
         return Veto.MOVES
+    if size is not LARGE and not patch.is_band:
+        steepest = size.steepness if crowded else STEEPEST
+        if crowded and patch.box[3] > FALLING * patch.box[2]:
+            steepest = FALLING_STEEPNESS
+        if patch.steepness() > steepest:
+            return Veto.SMALL
     dazzling = skirt < SMALLEST_DAZZLING_SKIRT and patch.brightest() >= SATURATED
     return Veto.SMALL if small and (dazzling or patch.roughness > ROUGH) else None
 

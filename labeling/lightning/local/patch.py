@@ -89,6 +89,21 @@ class Patch:
         size = 2 * self._stretch.side + 1
         return float(np.abs(added - cv2.blur(added, (size, size))).mean()) / self.height
 
+    def steepness(self) -> float:
+        """The median fall across three cells of the body's rim. A skyline may cut one side of a
+        glow off sharply, but only a thing has an edge all round."""
+        cells = self._stretch.cells
+        light = spread_light(cells[self._top], cells[self._foot])
+        rim = cv2.morphologyEx(self.body.cells.view(np.uint8), cv2.MORPH_GRADIENT, BESIDE) > 0
+        falls = np.sort(cv2.morphologyEx(light, cv2.MORPH_GRADIENT, BESIDE)[rim])
+        return float(falls[len(falls) // 2]) / self.height
+
+    @property
+    def is_band(self) -> bool:
+        """Whether it crosses the picture, as the rows that a rolling shutter had open do."""
+        (_, _, width, height), (rows, columns) = self.skirt.box, self._light.shape
+        return width == columns or height == rows
+
     def _gained(self, frame: int, since: int) -> Levels:
         cells = self._stretch.cells
         light = spread_light(cells[frame], cells[since]).astype(np.float32)

@@ -8,7 +8,8 @@ from labeling.lightning.local.sighting import FIRM, Sighting
 from labeling.lightning.measures import Box, Pulse
 from labeling.lightning.settings import MOST_DOUBTS, STROKE_GAP
 
-SUPPORT = 2.0  # multiplies a stroke's score beside one in the same place that is twice firm
+SUPPORT = 2.0  # multiplies a stroke's score beside a sure one in the same place
+ANCHOR = SUPPORT * FIRM  # the score of a sure one, above which support lifts nothing
 FLICKER = 0.25  # share of a pulse's score below which a rise inside it is no stroke of its own
 BEATS = 4  # in a row at one interval; three could be chance in a busy storm
 BEAT_SECONDS = (0.4, 10.0)  # the intervals of beacons and key frames; strokes come faster
@@ -76,17 +77,13 @@ def _supported(pulses: list[Pulse], gap: int) -> list[Pulse]:
     """Most flashes have several strokes, so beside one, less is needed to believe another."""
     lifted = []
     for at, pulse in enumerate(pulses):
-        support = max(
-            (
-                other.score
-                for other in pulses[max(at - gap, 0) : at + gap + 1]
-                if other.score >= SUPPORT * FIRM
-                and _gap(pulse, other) <= gap
-                and _shared(pulse.box, other.box)
-            ),
-            default=0.0,
-        )
-        lifted.append(replace(pulse, score=max(pulse.score, min(SUPPORT * pulse.score, support))))
+        near = pulses[max(at - gap, 0) : at + gap + 1]
+        if pulse.score < ANCHOR and any(
+            other.score >= ANCHOR and _gap(pulse, other) <= gap and _shared(pulse.box, other.box)
+            for other in near
+        ):
+            pulse = replace(pulse, score=min(SUPPORT * pulse.score, ANCHOR))
+        lifted.append(pulse)
     return lifted
 
 

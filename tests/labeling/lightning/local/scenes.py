@@ -37,6 +37,12 @@ def insect(light: Light) -> Light:
     return light
 
 
+def flake_at_the_lens(light: Light) -> Light:
+    flake = cv2.ellipse(np.zeros_like(light[0]), (80, 90), (12, 26), 0, 0, 360, 50, -1)
+    light[40] += cv2.blur(flake, (5, 5))
+    return snow(light)
+
+
 def bird(light: Light) -> Light:
     light += 120
     for frame, picture in enumerate(light):
@@ -85,6 +91,7 @@ def clock(light: Light) -> Light:
 NUISANCES = (
     shake,
     snow,
+    flake_at_the_lens,
     rain,
     insect,
     bird,
