@@ -5,7 +5,6 @@ from dataclasses import astuple, dataclass
 from datetime import datetime
 from pathlib import Path
 from typing import Self
-from zipfile import BadZipFile
 
 import numpy as np
 from numpy.typing import NDArray
@@ -81,6 +80,8 @@ class Measures:
     @classmethod
     def load(cls, path: Path) -> Self:
         """Raises ValueError if the file is not one that this version saved."""
+        from zipfile import BadZipFile  # slow to import, and screening itself never loads
+
         try:
             with path.open("rb") as file, np.load(file, allow_pickle=False) as saved:
                 facts = json.loads(saved["facts"].tobytes())

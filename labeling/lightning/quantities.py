@@ -55,12 +55,12 @@ class Swings:
         self._rows, self._row_spans = _tiling(watched.shape[0], window)
         self._columns, self._column_spans = _tiling(watched.shape[1], window)
         self._ignored = None if watched.all() else np.where(watched, 0, 255).astype(np.uint8)
-        self._counts = self._joined(self._tiles(np.sign(watched)[None], np.add), np.add)[0]
+        self._counts = self._joined(self._tiles(np.sign(watched)[None], np.add), np.add)
         # Both are made once: small arrays kept among large ones would fragment the heap.
         batch = min(max(BATCH_PIXELS // watched.size, 1), BATCH_FRAMES)
         self._pictures = np.empty((batch, *watched.shape), np.uint8)
         tiles = (len(self._rows) - 1, len(self._columns) - 1)
-        self._tiled = np.empty((3, BATCH_FRAMES + batch, *tiles), np.int64)  # sums, lows, highs
+        self._tiled = np.empty((3, *tiles, BATCH_FRAMES + batch), np.int64)  # sums, lows, highs
         self._waiting = self._frames = 0
         self._largest = 0.0
 
@@ -75,16 +75,16 @@ class Swings:
     def fq2(self) -> float:
         self._tile()
         if self._frames >= RUN:
-            tiles, used = self._tiled[:, : self._frames], self._counts > 0
+            tiles, used = self._tiled[..., : self._frames], self._counts[:, 0] > 0
             sums, lows, highs = (
-                _runs(self._joined(tiles[kind], combine)[:, used])
+                _runs(self._joined(tiles[kind], combine)[used])
                 for kind, combine in enumerate((np.add, np.minimum, np.maximum))
             )
             # "Normalised": the five frames' darkest pixel becomes 0, and their brightest 1.
             spread = np.maximum(highs.max(0) - lows.min(0), 1) * self._counts[used]
             swings = np.ptp(sums, axis=0) / spread * _rises_then_falls(sums)
-            self._largest = max(self._largest, float(swings.max()))
-            self._tiled[:, : RUN - 1] = tiles[:, 1 - RUN :]
+            self._largest = max(self._largest, float(swings.max(initial=0)))
+            self._tiled[..., : RUN - 1] = tiles[..., 1 - RUN :]
             self._frames = RUN - 1
         return self._largest
 
@@ -92,7 +92,7 @@ class Swings:
         stack = self._pictures[: self._waiting]
         floor = stack if self._ignored is None else stack | self._ignored
         for kind, each in enumerate(((stack, np.add), (floor, np.minimum), (stack, np.maximum))):
-            self._tiled[kind, self._frames : self._frames + len(stack)] = self._tiles(*each)
+            self._tiled[kind, ..., self._frames : self._frames + len(stack)] = self._tiles(*each)
         self._frames += len(stack)
         self._waiting = 0
 
@@ -103,13 +103,14 @@ class Swings:
             [combine.reduce(stack[:, a:b], 1, kind) for a, b in pairwise(self._rows)], 1
         )
         wide = np.uint32 if combine is np.add else np.uint8
-        return np.asarray(combine.reduceat(bands, self._columns[:-1], 2, wide), np.int64)
+        return np.asarray(combine.reduceat(bands, self._columns[:-1], 2, wide), np.int64).transpose(
+            1, 2, 0
+        )
 
     def _joined(self, tiles: NDArray[np.int64], combine: np.ufunc) -> NDArray[np.int64]:
-        """From frames x tile rows x tile columns to frames x windows."""
-        bands = np.stack([combine.reduce(tiles[:, span], 1) for span in self._row_spans], 1)
-        windows = [combine.reduce(bands[:, :, span], 2) for span in self._column_spans]
-        return np.concatenate(windows, 1)
+        """From tile rows x tile columns x frames to windows x frames."""
+        bands = np.stack([combine.reduce(tiles[span]) for span in self._row_spans], 1)
+        return np.concatenate([combine.reduce(bands[span]) for span in self._column_spans])
 
 
 def _tiling(length: int, window: int) -> tuple[list[int], list[slice]]:
@@ -122,8 +123,8 @@ def _tiling(length: int, window: int) -> tuple[list[int], list[slice]]:
 
 
 def _runs(values: NDArray[np.int64]) -> NDArray[np.int64]:
-    """From frames x windows to RUN x runs x windows."""
-    return np.array([values[n : len(values) - RUN + 1 + n] for n in range(RUN)])
+    """From windows x frames to RUN x windows x runs."""
+    return np.array([values[:, n : values.shape[1] - RUN + 1 + n] for n in range(RUN)])
 
 
 def _rises_then_falls(runs: NDArray[np.int64]) -> NDArray[np.bool_]:

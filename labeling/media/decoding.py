@@ -28,6 +28,16 @@ def source(frame: VideoFrame) -> Source:
     return cast(Source, frame.opaque or NO_SOURCE)
 
 
+def _source_of(packet: "Packet[VideoStream]") -> Source:
+    position, stamp = packet.pos, packet.pts if packet.dts is None else packet.dts
+    return Source(
+        UNKNOWN if position is None else position,
+        UNKNOWN if stamp is None else stamp,
+        packet.is_keyframe,
+        packet.is_corrupt,
+    )
+
+
 class Decoder:
     """Decodes past damage where it can, and notes that there was some."""
 
@@ -44,20 +54,13 @@ class Decoder:
         try:
             for packet in self.video.container.demux(self.video.stream):
                 if packet.size:  # an empty one would tell the decoder that the stream has ended
+                    packet.opaque = _source_of(packet)
                     yield packet
         except av.FFmpegError:
             self.stopped = True
 
     def frames(self, packets: Iterable["Packet[VideoStream]"]) -> Iterator[VideoFrame]:
         for packet in packets:
-            position = packet.pos
-            stamp = packet.pts if packet.dts is None else packet.dts
-            packet.opaque = Source(
-                UNKNOWN if position is None else position,
-                UNKNOWN if stamp is None else stamp,
-                packet.is_keyframe,
-                packet.is_corrupt,
-            )
             self.faults += packet.is_corrupt
             yield from self._decode(packet)
         yield from self._decode(None)

@@ -17,6 +17,7 @@ from labeling.media.endings import ending_fault
 from labeling.media.index import UNKNOWN, FrameIndex
 from labeling.media.pixels import Pixels
 from labeling.media.rate import frame_rate
+from labeling.media.uncompressed import LumaReader
 from labeling.media.video import OpenVideo, VideoError, open_video
 
 MAX_FRAMES = 2_000_000  # nine hours at 60 a second; each costs about 100 bytes of measures
@@ -30,15 +31,15 @@ HALVING_DECODERS = {"mjpeg": 3, "mpeg1video": 2, "mpeg2video": 2, "mpeg4": 2}
 class Scan:
     """Iterate `pictures()` once; the times, index and warnings are then complete."""
 
-    def __init__(self, video: OpenVideo, fps: float, halvings: int) -> None:
+    def __init__(self, decoder: Decoder, fps: float, halvings: int) -> None:
         self.fps = fps
         self.halvings = halvings
-        self.created = _creation_time(video)
-        self._decoder = Decoder(video)
+        self.created = _creation_time(decoder.video)
+        self._decoder = decoder
         first, rest, self._converter = self._decoder.start()
         self._frames = chain([first], rest)
         self.width, self.height = self._converter.width, self._converter.height
-        self._tick = float(video.stream.time_base or 0)
+        self._tick = float(decoder.video.stream.time_base or 0)
         self._stamp: int | None = None
         self._times = array("d")
         self._positions, self._keys, self._key_stamps = array("q"), array("q"), array("q")
@@ -122,24 +123,27 @@ def scan_video(path: Path, most_pixels: int | None = None) -> Iterator[Scan]:
         halvings += 1
     with ExitStack() as stack:
         video = stack.enter_context(open_video(path))
-        if halvings:
-            _take_short_cuts(video, halvings)
         try:
-            scan = Scan(video, fps, halvings)
+            scan = Scan(
+                _quick_decoder(video, halvings) if halvings else Decoder(video), fps, halvings
+            )
         except VideoError:
             if not halvings:
                 raise
             # Lossless JPEG, for one, cannot be decoded small.
-            scan = Scan(stack.enter_context(open_video(path)), fps, halvings)
+            scan = Scan(Decoder(stack.enter_context(open_video(path))), fps, halvings)
         yield scan
 
 
-def _take_short_cuts(video: OpenVideo, halvings: int) -> None:
+def _quick_decoder(video: OpenVideo, halvings: int) -> Decoder:
+    if LumaReader.suits(video):
+        return LumaReader(video)
     codec = video.stream.codec_context
     codec.options |= {
         "lowres": str(min(halvings, HALVING_DECODERS.get(codec.name, 0))),
         "skip_loop_filter": "all",
     }
+    return Decoder(video)
 
 
 def _creation_time(video: OpenVideo) -> datetime | None:

@@ -36,7 +36,9 @@ class LocalDetector:
         self._reel = reel = Reel(watched.shape, self._behind + self._batch + self._ahead)
         self._hold = PeakHold(reel, run)
         self._changes = Changes(watched)
-        self._swings = Swings(reel.cells_of(watched), max((WINDOW >> halvings) // reel.side, 2))
+        # FQ2 decides nothing here by default, so a cell in four is enough to estimate it.
+        window = max((WINDOW >> halvings) // reel.side // 2, 2)
+        self._swings = Swings(reel.cells_of(watched)[::2, ::2], window)
         self._dropped = 0  # frames that have left the reel
         self._sightings: list[Sighting] = []
 
@@ -62,7 +64,7 @@ class LocalDetector:
     def _take(self, picture: Pixels) -> None:
         self._reel.add(picture)
         self._changes.add(picture)
-        self._swings.add(self._reel.cells[self._reel.length - 1])
+        self._swings.add(self._reel.cells[self._reel.length - 1, ::2, ::2])
 
     def _search(self, until: int) -> None:
         stretch = Stretch(self._reel, self._fps, range(self._behind if self._dropped else 1, until))

@@ -102,7 +102,7 @@ class Patch:
     def is_band(self) -> bool:
         """Whether it crosses the picture, as the rows that a rolling shutter had open do."""
         (_, _, width, height), (rows, columns) = self.skirt.box, self._light.shape
-        return width == columns or height == rows
+        return bool(width == columns or height == rows)
 
     def _gained(self, frame: int, since: int) -> Levels:
         cells = self._stretch.cells

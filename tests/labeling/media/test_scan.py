@@ -8,6 +8,7 @@ import pytest
 
 from labeling.media import scan as scanning
 from labeling.media.scan import scan_video
+from labeling.media.uncompressed import LumaReader
 from labeling.media.video import VideoError
 from tests.labeling.footage import (
     H264,
@@ -59,6 +60,21 @@ def test_every_layout_gives_the_same_grey_levels(tmp_path, form, halvings):
     expected = [cv2.resize(each, (width, height), interpolation=cv2.INTER_AREA) for each in whole]
     assert (scan.width, scan.height, scan.fps, warnings) == (164, 122, 25, ())
     assert np.abs(pictures - np.array(expected)).mean((1, 2)).max() < 2
+
+
+@pytest.mark.parametrize("indexed", [True, False])
+def test_reading_luma_alone_gives_what_decoding_does(tmp_path, monkeypatch, indexed):
+    stamps = [*range(10), *range(13, 23)]
+    data = write(path := tmp_path / "a.avi", storm(20, [7]), RAW, stamps=stamps).read_bytes()
+    path.write_bytes(data if indexed else data[: data.rindex(b"idx1")])
+    quick, pictures, _ = scanned(path, 5000)
+    assert isinstance(quick._decoder, LumaReader) == indexed
+    monkeypatch.setattr(LumaReader, "suits", lambda video: False)
+    plain, expected, _ = scanned(path, 5000)
+    np.testing.assert_equal(
+        (pictures, quick.times(), vars(quick.index())),
+        (expected, plain.times(), vars(plain.index())),
+    )
 
 
 def test_uncompressed_grey_is_exact(tmp_path):
