@@ -95,7 +95,7 @@ def one_core(videos: dict[str, Path], scenedetect: Path, repeats: int, plain_fra
     for ours, theirs in ((LOCAL, PEER), (PAPER, PLAIN)):
         ratios = (f"{each[theirs] / each[ours]:.2f}x" for each in columns)
         rows.append([f"{ours}, over {theirs}", *ratios])
-    rows.append(["file, MB", *(f"{video.stat().st_size / 1e6:.0f}" for video in videos.values())])
+    rows.append(["file, MB", *(f"{video.stat().st_size / 1e6:.1f}" for video in videos.values())])
     print_table([f"Frames a second, one core, median of {repeats}", *videos], rows)
 
 
@@ -133,19 +133,21 @@ def main() -> None:
     add("--peer-venv", type=Path, required=True, help="a virtual environment with PySceneDetect")
     add("--videos", type=Path, required=True, help="where to keep the videos: about 4.5 GB")
     add("--repeats", type=int, default=3, help="default: %(default)s")
-    add("--plain-frames", type=int, default=120, help="timed in plain NumPy; default: %(default)s")
+    add("--plain-frames", type=int, default=60, help="timed in plain NumPy; default: %(default)s")
     add("--minutes", type=int, default=60, help="of the long video; default: %(default)s")
+    add("--high-bitrate", action="store_true", help="only the first table, on heavier files")
     args = parser.parse_args()
     scenedetect = args.peer_venv / "bin" / "scenedetect"
     for program in (scenedetect, "ffmpeg", "taskset"):
         if not shutil.which(program):
             parser.error(f"{program} is not installed")
 
-    videos = short_videos(args.videos)
+    videos = short_videos(args.videos, high_bitrate=args.high_bitrate)
     print(f"Simulated video: {CLIP.width}x{CLIP.height}, {CLIP.fps} fps, {CLIP.seconds} s\n")
     one_core(videos, scenedetect, args.repeats, args.plain_frames)
-    two_cores(videos["Xvid"], args.repeats)
-    memory(videos, args.minutes)
+    if not args.high_bitrate:
+        two_cores(videos["Xvid"], args.repeats)
+        memory(videos, args.minutes)
 
 
 if __name__ == "__main__":

@@ -8,7 +8,7 @@ from pathlib import Path
 from labeling.simulator.clip import Clip
 from labeling.simulator.recording import write_clip
 
-# As the paper's cameras record. The sensor noise matters most, as it is what a decoder labours on.
+# The size, rate and length that the paper's cameras record.
 CLIP = Clip(
     seed=1000,
     width=1280,
@@ -25,17 +25,23 @@ ENCODINGS = {
     "Xvid": ("xvid.avi", "-c:v mpeg4 -vtag XVID -q:v 4 -g 60"),
     "H.264": ("h264.mp4", "-c:v libx264 -preset veryfast -crf 20"),
 }
+# These keep the noise that those mostly discard, so that unpacking bits is most of any decoding.
+HIGH_BITRATE = {
+    "MJPEG": ("mjpeg_high.avi", "-c:v mjpeg -q:v 2"),
+    "Xvid": ("xvid_high.avi", "-c:v mpeg4 -vtag XVID -b:v 8M -g 60"),
+    "H.264": ("h264_high.mp4", "-c:v libx264 -preset veryfast -b:v 6M"),
+}
 
 
-def short_videos(folder: Path) -> dict[str, Path]:
+def short_videos(folder: Path, *, high_bitrate: bool = False) -> dict[str, Path]:
     """The same 30 seconds in each codec. The raw one takes 3.5 GB."""
     folder.mkdir(parents=True, exist_ok=True)
     raw = _kept(folder / "raw.avi", lambda path: write_clip(path, CLIP))
     videos = {
         codec: _kept(folder / name, partial(_ffmpeg, "-i", raw, *options.split()))
-        for codec, (name, options) in ENCODINGS.items()
+        for codec, (name, options) in (HIGH_BITRATE if high_bitrate else ENCODINGS).items()
     }
-    return videos | {"raw": raw}
+    return videos if high_bitrate else videos | {"raw": raw}
 
 
 def long_video(short: Path, minutes: int) -> Path:

@@ -64,8 +64,7 @@ def glows(stretch: Stretch) -> Iterator[Sighting]:
     movers = {rise.frame for rise in found if rise.moved and rise.score >= FIRM / 2}
     crowded = len(movers) > CROWDED * len(stretch.own)
     for rise in found:
-        # One is looked at whatever it is, so that every video has a doubt to audit.
-        if rise.frame in explained or (rise.moved and rise is not found[0]):
+        if rise.frame in explained or rise.moved:
             continue
         sighting = _examine(stretch, rise, crowded=crowded)
         if sighting.veto is None and sighting.pulse.score >= FIRM:

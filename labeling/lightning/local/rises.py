@@ -51,7 +51,10 @@ class Rise:
 
 
 def rises(stretch: Stretch, least: float) -> list[Rise]:
-    """Each frame's best window at each scale, widest first; the very best even if under `least`."""
+    """Each frame's best window at each scale, widest first, where it scores `least` or more.
+
+    Each scale also gives its nearest miss, so that every video has a doubt to audit.
+    """
     grid: NDArray[Any] = stretch.rises
     found: list[Rise] = []
     for scale in SCALES:
@@ -61,8 +64,7 @@ def rises(stretch: Stretch, least: float) -> list[Rise]:
         if scale is not SCALES[0]:
             grid = _medians(grid)  # or one bright insect would lift a whole window
         found = _best_windows(stretch, _overlapped(grid), scale, least) + found
-    best = max((rise.score for rise in found), default=least)
-    return [rise for rise in found if rise.score >= min(least, best)]
+    return found
 
 
 def _best_windows(stretch: Stretch, windows: Levels, scale: Scale, least: float) -> list[Rise]:
@@ -71,7 +73,10 @@ def _best_windows(stretch: Stretch, windows: Levels, scale: Scale, least: float)
     own = changes[stretch.own.start : stretch.own.stop]
     scores = (own - usual) / (SPREAD * usual + scale.floor)
     best, found = scores.max(1), []
-    for at in np.flatnonzero(best >= min(least, best.max())).tolist():
+    nearest_miss = np.where(best < least, best, -np.inf).max()
+    for at in sorted(
+        {*np.flatnonzero(best >= least).tolist(), int((best == nearest_miss).argmax())}
+    ):
         frame = stretch.own[at]
         place = int(scores[at].argmax())
         row, column = divmod(place, windows.shape[2])

@@ -2,7 +2,7 @@ import pytest
 
 from labeling.lightning.screening import measure
 from labeling.lightning.settings import DEFAULT_THRESHOLDS
-from tests.labeling.footage import MJPEG, glow, sky, write
+from tests.labeling.footage import LOSSLESS, MJPEG, glow, sky, storm, write
 from tests.labeling.lightning.local.scenes import NUISANCES, beacon_in_fog, strobe
 
 THRESHOLD = DEFAULT_THRESHOLDS["local"].pulse
@@ -24,6 +24,12 @@ def test_a_glow_like_a_beacons_is_kept_when_it_keeps_no_beat(pulses_in):
 def test_the_strongest_vetoed_rise_is_a_doubt(tmp_path):
     measures = measure(write(tmp_path / "a.avi", strobe(sky(100)), MJPEG))
     assert [(doubt.frame, doubt.score > THRESHOLD) for doubt in measures.doubts] == [(40, True)]
+
+
+def test_a_video_with_nothing_but_clear_flashes_still_has_a_doubt(tmp_path):
+    (doubt,) = measure(write(tmp_path / "a.avi", storm(), LOSSLESS)).doubts
+    assert doubt.frame not in (11, 29)
+    assert doubt.score < THRESHOLD / 4
 
 
 def test_a_glow_below_the_threshold_is_still_a_candidate(tmp_path):
