@@ -22,6 +22,8 @@ ENCODINGS = ["ascii", "utf_8", "utf_16", "utf_16_le", "utf_16_be", "utf_32", "cp
 # What R, pandas, databases and spreadsheets put where there is no number.
 NO_NUMBER = frozenset({"", "-", "na", "n/a", "#n/a", "nan", "none", "null", "\\n"})
 INVISIBLE = dict.fromkeys(map(ord, "\ufeff\u200b\x1a"))
+# After a column's name. Any other unit stays part of the name, so that the column is not misread.
+USUAL_UNIT = re.compile(r" ?[(\[](m|metres|meters|px|pixels)[)\]]$")
 END = "\0"  # no text holds it: if it doesn't come out as a row, a quotation mark swallowed it
 
 split_rows = partial(csv.reader, skipinitialspace=True)
@@ -137,4 +139,5 @@ def _records(lines: io.StringIO, separator: str, above: int) -> Iterator[tuple[i
 
 
 def _names(cells: list[str]) -> list[str]:
-    return [" ".join(unicodedata.normalize("NFKC", cell).split()).lower() for cell in cells]
+    names = (" ".join(unicodedata.normalize("NFKC", cell).split()).lower() for cell in cells)
+    return [USUAL_UNIT.sub("", name) for name in names]

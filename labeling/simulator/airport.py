@@ -105,9 +105,7 @@ def _through_air(scenery: Scenery, lighting: Lighting, extinction: float) -> Ima
             (depth, (1 - passed) * airlight),
         )
     )
-    surface *= share
-    surface += veil
-    return surface
+    return cv2.add(cv2.multiply(surface, share), veil)
 
 
 def _brightness(distance: float, extinction: float, lighting: Lighting) -> float:

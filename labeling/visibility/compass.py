@@ -1,6 +1,7 @@
 """Compass points and azimuths, in degrees clockwise from north."""
 
 import re
+import unicodedata
 
 POINTS = (
     *("N", "NNE", "NE", "ENE", "E", "ESE", "SE", "SSE"),
@@ -21,7 +22,7 @@ def azimuth_of(text: str) -> float | None:
 
 def point_of(text: str) -> str:
     """The usual abbreviation of a compass point, however it is spelled. "" for other text."""
-    letters = re.sub(r"[\s_-]", "", text.upper())
+    letters = re.sub(r"[\s._-]", "", unicodedata.normalize("NFKC", text).upper())
     letters = re.sub("NORTH|EAST|SOUTH|WEST", lambda word: word[0][0], letters)
     return letters if letters in POINTS else ""
 

@@ -25,7 +25,8 @@ SOFT = 0.85  # enough, if the foreground is washed out as well
 WASHED_OUT = 0.45  # of the foreground's fine detail: a dull day leaves over half of a sunny one's
 BOLDEST = 0.4  # share of the textured tiles: in the others, a noisy reference would look sharp
 STILL_SHOWN = 0.4  # grey levels of coarse detail, under which a tile has no sharpness to measure
-OTHER_LIGHT = 1.6  # times as bright as the reference: beside a grainy night, any day looks soft
+LAMP_SKEW = 1.5  # of a tile of bright points: fog rings lamps with halos, so they prove nothing
+OTHER_LIGHT = 1.35  # times as bright as the reference: beside a grainy night, any day looks soft
 
 DARK, LIT = 20, 60  # grey levels: of a covered tile, and of the same tile in the reference
 COVERED_SHARE = 0.25  # of the textured tiles, with as many others plainly seen
@@ -93,6 +94,7 @@ class Comparison:
             return False
         least = np.quantile(self._clear_coarse[self._textured], 1 - BOLDEST)
         bold = self._textured & (self._clear_coarse >= least) & (self._coarse > STILL_SHOWN)
+        bold &= self._means(self._clear.coarse**3) < LAMP_SKEW * self._clear_coarse**3
         if bold.sum() < MIN_TILES:
             return False
         sharpness = (self._fine / self._coarse * self._clear_coarse / self._clear_fine)[bold]

@@ -5,7 +5,15 @@ from dataclasses import dataclass
 import cv2
 import numpy as np
 
-from labeling.visibility.planes import Plane, Shift, band, correlate, cut, grown, summits_of
+from labeling.visibility.planes import (
+    Plane,
+    Shift,
+    band,
+    correlate,
+    cut,
+    grown,
+    is_inside,
+)
 from labeling.visibility.records import Box
 
 FINE, COARSE = 1.0, 4.0  # pixels: the Gaussian scales between which a landmark's shape lies
@@ -19,12 +27,19 @@ LOOKALIKE = 0.5  # correlation at which something else in the reference could pa
 # edge near the 5% contrast that defines the optical range.
 FAINT_SHARE = 0.013
 FAINT_LEVELS = 2.0  # grey levels: compression leaves specks this strong in the darkest picture
+# Lamps come and go, and shadows move. A match that is bold, in a box too large to match by chance,
+# is raised to a power that lifts a correlation of 0.4 to the threshold.
+BOLD = 4  # times the faint level
+FOREIGN = 2  # times the reference's detail: more than that is something else, in front
+LARGE = 900  # pixels
+RELIT = 0.75
+EMPTY = 0.3  # of the reference's detail: with more, the landmark may only be lit differently
 
 
 @dataclass(frozen=True)
 class Match:
     score: float  # 0 to 1
-    strength: float  # detail of any shape at the place, as a share of the reference's
+    empty: bool  # the place is in the picture and nothing shows there, as fog would leave it
 
 
 class Template:
@@ -41,31 +56,31 @@ class Template:
         offsets = np.arange(-self._reach, self._reach + 1, dtype=np.float32)
         self._cost = STRAY_COST * np.maximum(np.hypot(offsets[:, None], offsets) - MIN_REACH, 0)
 
-    @property
-    def blank(self) -> bool:
-        """Whether the reference shows nothing here, so that nothing can be recognised."""
-        return self._peak < FAINT_LEVELS
-
     def match(self, grey: Plane, shift: Shift) -> Match:
         """How well the best place near the landmark's own shows its shape."""
-        if self.blank:
-            return Match(0.0, 0.0)
+        if self._peak < FAINT_LEVELS:
+            return Match(0.0, empty=False)  # the reference shows nothing to recognise
         window = _detail(grey, grown(self._box, self._reach, shift))
         _, best, _, (x, y) = cv2.minMaxLoc(correlate(window, self._detail) - self._cost)
         likeness = max(best, 0.0)
         strength = float(cut(window, (x, y, *self._box[2:])).std()) / self._contrast
         # By the peak and not the mean, or one lamp would be fainter the larger its box was drawn.
         peak = likeness * strength * self._peak
-        brightness = float(cut(grey, grown(self._box, 0, shift)).mean())
-        faint = max(FAINT_LEVELS, FAINT_SHARE * brightness)
-        return Match(likeness * peak / float(np.hypot(peak, faint)), strength)
+        place = grown(self._box, 0, shift)
+        faint = max(FAINT_LEVELS, FAINT_SHARE * float(cut(grey, place).mean()))
+        # Something nearer in the box, left over in fog, has no more strength than likeness.
+        if likeness <= strength < FOREIGN and peak >= BOLD * faint and self._detail.size >= LARGE:
+            likeness **= RELIT
+        score = likeness * peak / float(np.hypot(peak, faint))
+        return Match(score, empty=strength < EMPTY and is_inside(place, grey))
 
     def _safe_reach(self, likeness: Plane) -> int:
         """Halfway to the nearest lookalike, such as the next lamp of a row.
 
         A small box is also searched less far, since it soon matches noise somewhere.
         """
-        lookalikes = np.argwhere(summits_of(likeness) & (likeness > LOOKALIKE))
+        summits = likeness >= cv2.dilate(likeness, np.ones((3, 3), np.uint8))
+        lookalikes = np.argwhere(summits & (likeness > LOOKALIKE))
         distances = np.abs(lookalikes - MAX_REACH).max(axis=1)
         nearest = int(distances[distances > MIN_REACH].min(initial=2 * MAX_REACH))
         return max(min(nearest // 2, int(np.sqrt(self._detail.size)) // 3), MIN_REACH)

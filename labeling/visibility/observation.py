@@ -72,9 +72,9 @@ def read_observation(path: str | Path, field_map: FieldMap | None = None) -> Obs
 
 
 def write_observation(observation: Observation) -> bytes:
-    time = observation.time and _in_utc(observation.time).isoformat().replace("+00:00", "Z")
-    head = (observation.station, time, observation.latitude, observation.longitude)
-    root = Element("observation", version=VERSION, **_attributes(ROOT_FIELDS, head))
+    time = _in_utc(observation.time).isoformat().replace("+00:00", "Z") if observation.time else ""
+    head = (VERSION, observation.station, time, observation.latitude, observation.longitude)
+    root = Element("observation", _attributes(("version", *ROOT_FIELDS), head))
     for view in observation.views:
         values = (view.direction, view.azimuth, view.image, view.quality)
         element = SubElement(root, "view", _attributes(VIEW_FIELDS, values))
@@ -188,7 +188,7 @@ def _in_utc(time: datetime) -> datetime:
     return time.astimezone(UTC) if time.tzinfo else time.replace(tzinfo=UTC)
 
 
-def _attributes(names: Iterable[str], values: Iterable[str | float | None]) -> dict[str, str]:
+def _attributes(names: Iterable[str], values: Iterable[object]) -> dict[str, str]:
     return {
         name: NOT_IN_XML.sub("", value) if isinstance(value, str) else str(value).removesuffix(".0")
         for name, value in zip(names, values, strict=True)

@@ -49,13 +49,19 @@ def grown(box: Box, margin: int, shift: Shift = (0, 0)) -> Box:
     return x + shift[0] - margin, y + shift[1] - margin, width + 2 * margin, height + 2 * margin
 
 
+def is_inside(box: Box, plane: Plane) -> bool:
+    x, y, width, height = box
+    return bool(min(x, y) >= 0 and x + width <= plane.shape[1] and y + height <= plane.shape[0])
+
+
 def cut(plane: Plane, box: Box) -> Plane:
     """The pixels of a box. Edges are repeated outward: a mirror would show a landmark twice."""
     x, y, width, height = box
-    if min(x, y) >= 0 and x + width <= plane.shape[1] and y + height <= plane.shape[0]:
+    if is_inside(box, plane):
         return plane[y : y + height, x : x + width]
     rows = np.arange(y, y + height).clip(0, plane.shape[0] - 1)
-    return plane[rows[:, None], np.arange(x, x + width).clip(0, plane.shape[1] - 1)]
+    columns = np.arange(x, x + width).clip(0, plane.shape[1] - 1)
+    return np.asarray(plane[rows[:, None], columns])
 
 
 def correlate(window: Plane, template: Plane) -> Plane:
@@ -66,10 +72,6 @@ def peak_of(scores: Plane) -> tuple[float, Shift]:
     """The highest score, and its offset from the centre."""
     _, best, _, (x, y) = cv2.minMaxLoc(scores)
     return best, (x - scores.shape[1] // 2, y - scores.shape[0] // 2)
-
-
-def summits_of(scores: Plane) -> Plane:
-    return np.asarray(scores >= cv2.dilate(scores, np.ones((3, 3), np.uint8)))
 
 
 def tile_means(plane: Plane, side: int) -> Plane:

@@ -6,8 +6,8 @@ from labeling.visibility.planes import Plane, blur, scene_rows, tile_means
 
 WHITE = 250  # grey level from which a pixel is burnt out
 BLACK = 10  # grey level under which a whole picture shows nothing
-FLAT_LEVELS = 2.0  # grey levels: even the thickest fog has more shading across a view
-FLAT_SHARE = 0.95  # of the view: the rest leaves room for a "no signal" notice
+FLAT_LEVELS = 3.0  # grey levels: even the thickest fog has more shading across a view
+FLAT_SHARE = 0.95  # of the view in exactly one tone: the rest may be a "no signal" notice
 DAZZLED_SHARE = 0.5  # of the lower half: a sky may burn out, but not the ground
 
 FROZEN_TILE = 16  # samples, of every second pixel
@@ -20,10 +20,11 @@ REPEATED_MEAN = 0.4  # grey levels
 
 
 def is_blank(overview: Plane) -> bool:
-    """Black, or one flat tone. So is a night with few lamps: ask only if nothing is recognised."""
-    scene = blur(overview[scene_rows(overview)], 2)[::2, ::2]
-    flat = np.mean(np.abs(scene - np.median(scene)) < FLAT_LEVELS / 2)
-    return bool(flat > FLAT_SHARE or scene.max() < BLACK)
+    """Black, or one flat tone. A night with few lamps may be too: ask if nothing is recognised."""
+    scene = overview[scene_rows(overview)]
+    smooth = blur(scene, 2)
+    one_tone = np.mean(scene == np.median(scene[::4, ::4])) > FLAT_SHARE
+    return bool(one_tone or np.ptp(smooth) < FLAT_LEVELS or smooth.max() < BLACK)
 
 
 def is_dazzled(overview: Plane) -> bool:

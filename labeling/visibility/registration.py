@@ -15,15 +15,19 @@ from labeling.visibility.planes import (
     peak_of,
     reduction_of,
     scene_rows,
-    summits_of,
 )
 from labeling.visibility.records import Box
 
 MIN_REACH = 64  # pixels of shift that are searched
 REACH_SHARE = 0.04  # of the longer side, where that is more
 FAINT = 1.0  # grey levels: weaker detail is noise, and is not amplified
+ABOVE_NOISE = 8  # nor is detail under this many times the noise: grain would drown a few lamps
 MIN_PROMINENCE = 1.5  # times the best rival peak, for a shift to be believed
-PEAK_RADIUS = 5  # overview pixels around the peak that are still the peak
+CHANCE = 8.0  # over the root of the pixel count: how high unrelated views peak
+PEAK_RADIUS = 4  # overview pixels around the peak that are still the peak
+RING = cv2.circle(
+    np.zeros((2 * PEAK_RADIUS + 1,) * 2, np.uint8), (PEAK_RADIUS,) * 2, PEAK_RADIUS, 1
+)
 TILE = 24  # overview pixels: the side of a tile that refines the shift at full size
 TILES = 4
 
@@ -39,7 +43,8 @@ def structure_of(overview: Plane) -> Plane:
     """Detail at an even strength, so that fog does not weaken it nor one lamp outvote a scene."""
     detail = band(overview[scene_rows(overview)], 0.8, 2.5)
     strength = cv2.sqrt(np.abs(cv2.blur(detail * detail, (15, 15))))
-    return cv2.divide(detail, strength + FAINT)
+    noise = float(np.quantile(strength[::4, ::4], 0.25))
+    return cv2.divide(detail, strength + max(FAINT, ABOVE_NOISE * noise))
 
 
 class Anchor:
@@ -58,14 +63,16 @@ class Anchor:
     def align(self, grey: Plane, structure: Plane) -> Alignment:
         """Where no shift stands out, as in thick fog, the nominal position is kept."""
         scores = self._correlation(structure)
-        fit, (x, y) = peak_of(scores)
-        rivals = scores.copy()
-        cv2.circle(rivals, (x + self._reach, y + self._reach), PEAK_RADIUS, 0, cv2.FILLED)
-        # A horizon makes a ridge of high scores. Only separate summits are rivals.
-        rival = max(float(rivals[summits_of(scores)].max()), float(scores.std()))
-        if fit <= MIN_PROMINENCE * rival or max(abs(x), abs(y)) == self._reach:
+        # A horizon or a runway matches all along itself and makes a ridge of high scores. Only
+        # what rises above everything on a ring around it marks a place.
+        rises = scores - cv2.dilate(scores, RING)
+        rise, (x, y) = peak_of(rises)
+        place = x + self._reach, y + self._reach
+        cv2.circle(rises, place, PEAK_RADIUS, 0, cv2.FILLED)
+        rival = max(float(rises.max()), CHANCE / float(np.sqrt(structure.size)))
+        if rise <= MIN_PROMINENCE * rival or max(abs(x), abs(y)) == self._reach:
             return Alignment((0, 0), False, float(scores[self._reach, self._reach]))
-        return Alignment(self._refine(grey, structure, x, y), True, fit)
+        return Alignment(self._refine(grey, structure, x, y), True, float(scores[place[::-1]]))
 
     def _transform(self, structure: Plane) -> Plane:
         padded = np.zeros(self._size, np.float32)

@@ -24,13 +24,11 @@ __all__ = [
     "eroded",
     "patch",
     "picture_quality",
+    "scaled",
     "sight",
 ]
 
 DOUBT_CORRELATION, DOUBT_LEVELS = 0.15, 8.0  # how near its threshold a score is doubtful
-# Fog leaves a box empty. With this share of the reference's detail in it, an unrecognised landmark
-# may only be lit differently.
-UNEXPLAINED = 0.3
 ALIKE_FIT = 0.5  # of the best reference's fit: others this good are asked about each landmark too
 SAME_SHAPE = 0.01  # relative difference of aspect ratios that rounding explains
 MIN_SIDE = 32  # pixels
@@ -81,7 +79,7 @@ def sight(
         raise VisibilityError(f"the method must be one of {', '.join(METHODS)}")
     check_alike(references)
     original = grey_of(picture)
-    grey = _scaled(original, references[0].size)
+    grey = scaled(original, references[0].size)
     overview = overview_of(grey)
     structure = structure_of(overview)
     alignments = [reference.anchor.align(grey, structure) for reference in references]
@@ -107,10 +105,7 @@ def sight(
             for n, landmark in enumerate(reference.landmarks)
         ]
 
-    recognised = alignment.sure or (
-        method == "reference" and any(sighting.state == VISIBLE for sighting in sightings)
-    )
-    quality = _own_quality(original, overview, previous, recognised)
+    quality = _own_quality(original, overview, previous, recognised=alignment.sure)
     if quality == "good":
         x, y = (round(pixels / reduction_of(grey)) for pixels in alignment.shift)
         lens = Comparison(layers_of(overview), reference.layers, (x, y))
@@ -144,10 +139,8 @@ def _recognise(
 ) -> Sighting:
     match = max((look.match(grey, shift) for look, shift in looks), key=lambda found: found.score)
     sighting = _judge(landmark, match.score, level, DOUBT_CORRELATION)
-    unexplained = sighting.state == OBSCURED and match.strength > UNEXPLAINED
-    if unexplained or all(look.blank for look, _ in looks):
-        return replace(sighting, doubtful=True)
-    return sighting
+    unexplained = sighting.state == OBSCURED and not match.empty
+    return replace(sighting, doubtful=True) if unexplained else sighting
 
 
 def _judge(landmark: Landmark, score: float, level: float, doubt: float) -> Sighting:
@@ -164,15 +157,16 @@ def _own_quality(grey: Plane, overview: Plane, previous: Picture | None, recogni
     return "glare" if is_dazzled(overview) else "good"
 
 
-def _scaled(grey: Plane, size: tuple[int, int]) -> Plane:
-    height, width = grey.shape
+def scaled(picture: Plane, size: tuple[int, int]) -> Plane:
+    """The picture at its reference's size, in which boxes and shifts are given."""
+    height, width = picture.shape[:2]
     if (width, height) == size:
-        return grey
+        return picture
     if abs(width * size[1] / (height * size[0]) - 1) > SAME_SHAPE:
         raise VisibilityError(
             f"the picture is {width} x {height}, another shape than its reference's "
             f"{size[0]} x {size[1]}"
         )
     return cv2.resize(
-        grey, size, interpolation=cv2.INTER_AREA if width > size[0] else cv2.INTER_CUBIC
+        picture, size, interpolation=cv2.INTER_AREA if width > size[0] else cv2.INTER_CUBIC
     )

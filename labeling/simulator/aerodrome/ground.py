@@ -21,8 +21,8 @@ MARKING, GUIDE = (222, 222, 214), (196, 172, 70)
 RUNWAY_LAMP, TAXIWAY_LAMP = (1.0, 0.92, 0.75), (0.15, 0.35, 1.0)
 
 # Left, top, right and bottom, from the camera.
-RUNWAY = (-400, -330, 400, -270)
-TAXIWAYS = ((-248, 232, 248, 248), (-248, -270, -232, 248), (232, -270, 248, 248))
+RUNWAY = (-290, -124, 290, -102)
+TAXIWAYS = ((-128, 104, 128, 117), (-128, -102, -115, 117), (115, -102, 128, 117))
 
 
 @cache
@@ -36,17 +36,17 @@ def ground_plan() -> Image:
         low, high = MAP // 2 + inset, MAP // 2 - inset
         plan[low + top : high + bottom, low + left : high + right] = paint
 
-    lay(GRASS, -432, -370, 432, 290)
-    for stripe in range(-432, 432, 24):
-        lay(MOWN, stripe, -370, stripe + 12, 290)
-    for paint, inset in (CONCRETE, 0), (GUIDE, 7):
+    lay(GRASS, -312, -220, 312, 220)
+    for stripe in range(-312, 312, 24):
+        lay(MOWN, stripe, -220, stripe + 12, 220)
+    for paint, inset in (CONCRETE, 0), (GUIDE, 6):
         for taxiway in TAXIWAYS:
             lay(paint, *taxiway, inset)
     lay(MARKING, *RUNWAY)
-    lay(ASPHALT, *RUNWAY, 2)
+    lay(ASPHALT, *RUNWAY, 1)
     middle = (RUNWAY[1] + RUNWAY[3]) // 2
-    for dash in range(RUNWAY[0] + 10, RUNWAY[2] - 20, 26):
-        lay(MARKING, dash, middle - 2, dash + 14, middle + 1)
+    for dash in range(RUNWAY[0] + 10, RUNWAY[2] - 20, 14):
+        lay(MARKING, dash, middle, dash + 8, middle + 1)
     return plan
 
 
@@ -59,7 +59,7 @@ def on_plan(direction: str, columns: Image, rows: Image | float) -> tuple[Image,
 
 def is_paved(direction: str, columns: Image, row: float) -> Image:
     x, y = on_plan(direction, columns, row)
-    verge = 10
+    verge = 2
     inside = [
         (left - verge < x) & (x < right + verge) & (top - verge < y) & (y < bottom + verge)
         for left, top, right, bottom in (RUNWAY, *TAXIWAYS)
@@ -74,9 +74,9 @@ def edge_lamps(direction: str) -> list[tuple[Point, Colour]]:
     for area in (RUNWAY, *TAXIWAYS):
         left, top, right, bottom = area
         if right - left > bottom - top:
-            places = [(x, y) for x in range(left, right + 1, 25) for y in (top, bottom)]
+            places = [(x, y) for x in range(left, right + 1, 12) for y in (top, bottom)]
         else:
-            places = [(x, y) for y in range(top, bottom + 1, 25) for x in (left, right)]
+            places = [(x, y) for y in range(top, bottom + 1, 12) for x in (left, right)]
         for x, y in places:
             aside, ahead = x * cos + y * sin, x * sin - y * cos
             if ahead > 2 * abs(aside):

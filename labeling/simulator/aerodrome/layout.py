@@ -6,6 +6,7 @@ to 15 km are spread over the picture.
 
 from dataclasses import dataclass
 from functools import cache
+from itertools import count
 
 import numpy as np
 
@@ -20,7 +21,7 @@ ASPECT = 16 / 9
 NEAREST, NEAREST_ROW = 100.0, 0.93  # metres, and the row at which that distance meets the ground
 FALL = 0.5  # the power of distance by which rows approach the horizon
 RIDGES = {15_000: (0.27, 0.075), 10_500: (0.375, 0.04), 7_000: (0.45, 0.025)}  # row and relief
-LABEL = (0.1, 0.035)  # the room kept for a landmark's label, above its box
+LABEL = (0.075, 0.03)  # the room kept for a landmark's label, above its box
 
 SIDES = ("North", "North-east", "East", "South-east", "South", "South-west", "West", "North-west")
 PLACES = ("Alderby", "Brackwell", "Corfold", "Dunmere", "Elsworth", "Fenwater", "Gorsley", "Harnby")
@@ -86,8 +87,13 @@ def overlap(one: Frame, other: Frame) -> bool:
 
 @cache
 def sites_of(direction: str) -> tuple[Site, ...]:
+    """Nearest first. Places are drawn again until no box or label touches another."""
+    rng = np.random.default_rng(OCTANTS.index(direction))
+    return next(sites for _ in count() if (sites := _scatter(rng, direction)))
+
+
+def _scatter(rng: np.random.Generator, direction: str) -> tuple[Site, ...]:
     index = OCTANTS.index(direction)
-    rng = np.random.default_rng(index)
     sites: list[Site] = []
     for planned, shapes, use in reversed(PLAN):
         if direction == POORLY_COVERED and (BARE[0] < planned < BARE[1] or planned == BARE_RIDGE):
@@ -97,17 +103,19 @@ def sites_of(direction: str) -> tuple[Site, ...]:
         shape = shapes[index % len(shapes)]
         place = (SIDES if planned < AIRFIELD else PLACES)[index]
         frame = _free_frame(rng, direction, distance, SHAPES[shape].aspect, sites)
+        if frame is None:
+            return ()
         sites.append(Site(f"{place} {shape}", shape, float(distance), use, frame))
     return tuple(reversed(sites))
 
 
 def _free_frame(
     rng: np.random.Generator, direction: str, distance: int, aspect: float, taken: list[Site]
-) -> Frame:
+) -> Frame | None:
     """A random place, on grass if it can be, where neither box nor label touches another's."""
     height = 0.115 * (NEAREST / distance) ** 0.2 / max(aspect, 0.8) ** 0.5
     half = height * aspect / ASPECT / 2
-    columns = rng.uniform(0.06, 0.94, 300)
+    columns = rng.uniform(0.06, 0.94, 60)
     if distance in RIDGES:
         rows = ridge_rows(direction, distance, columns) + 0.004
     else:
@@ -119,7 +127,7 @@ def _free_frame(
         for x, y in zip(columns, rows, strict=True)
     ]
     rooms = [_with_label(site.frame) for site in taken]
-    return min(frames, key=lambda frame: sum(overlap(_with_label(frame), room) for room in rooms))
+    return next((f for f in frames if not any(overlap(_with_label(f), r) for r in rooms)), None)
 
 
 def _with_label(frame: Frame) -> Frame:

@@ -82,7 +82,7 @@ def _ridge(canvas: Scenery, direction: str, distance: int) -> None:
     rows = np.arange(int(crest.min()), round(layout.row_at(6000) * height) + 1)[:, None]
     x, y = 700 * (columns + OCTANTS.index(direction)), 620 * rows / height + distance % 512
     slopes = _tiled(_noise(2.2), x, y) - _tiled(_noise(2.2), x + 7, y + 3)
-    light = np.clip(1 + 0.7 * slopes, 0.5, 1.8)
+    light = np.clip(1 + 0.45 * slopes + 0.06 * _tiled(_noise(0.5), x, 2 * y), 0.6, 1.4)
     paint = cv2.merge([cv2.convertScaleAbs(light, alpha=part) for part in RIDGE_PAINTS[distance]])
     band, inside = np.s_[rows[0, 0] : rows[-1, 0] + 1], rows >= crest
     cv2.copyTo(paint, inside.astype(np.uint8), canvas.colour[band])
