@@ -1,16 +1,21 @@
 """What a whole-picture model is shown: a square of RGB levels, made from a BGR picture."""
 
 from collections.abc import Callable
+from typing import Any
 
 import cv2
 import numpy as np
+from numpy.typing import NDArray
 
 from labeling.media.pixels import Pixels
 from labeling.tle.bilateral import denoise
 
-# Grey levels. Changes well under this are shown in proportion and larger ones by their logarithm,
-# so that a glow of three levels and a flash of two hundred both show.
-KNEE = 2.0
+Floats = NDArray[np.float32]
+
+
+def compressed(values: NDArray[Any]) -> Floats:
+    """Small values as they are and large ones by their logarithm, with their signs."""
+    return np.asarray(np.copysign(np.log(1 + np.abs(values)), values), np.float32)
 
 
 def resized(picture: Pixels, width: int, height: int) -> Pixels:
@@ -35,17 +40,9 @@ def _denoised(picture: Pixels, size: int) -> Pixels:
     return _picture(denoise(picture), size)
 
 
-def _change(composite: Pixels, size: int) -> Pixels:
-    before, at, after = cv2.split(resized(composite, size, size).astype(np.float32))
-    steps = np.dstack([at - after, at - (before + after) / 2, at - before])
-    levels = 128 + 127 * np.arcsinh(steps / KNEE) / np.arcsinh(255 / KNEE)
-    return np.asarray(levels.round(), np.uint8)
-
-
 VIEWS: dict[str, Callable[[Pixels, int], Pixels]] = {
     "picture": _picture,
     "tsc": _picture,
     "frame": _frame,
     "denoised": _denoised,
-    "change": _change,
 }

@@ -9,7 +9,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from inference.hardware import Arrays
-from inference.reading import Reader, Request, chunks, digest
+from inference.reading import Reader, chunks, digest
 from inference.recipes import Recipe
 from inference.records import Example, ModelError, Picture, Unreadable
 
@@ -51,11 +51,12 @@ class Lessons:
     ) -> None:
         self.reader, self.recipe = reader, reader.model.recipe
         self.labels = [self.recipe.class_of(each.label) for each in examples]
-        self.requests = [self._request(each) for each in examples]
+        self.pictures = [identified(each.picture) for each in examples]
+        self.boxes = [each.boxes for each in examples]
         self.left_out: list[tuple[Picture, str]] = []
         self._kept: dict[int, Arrays] = {}
         readable, room = [], MEMORY
-        for at, arrays in enumerate(reader.read(self.requests)):
+        for at, arrays in enumerate(reader.read(self.pictures)):
             reach((at + 1) / len(examples))
             if isinstance(arrays, Unreadable):
                 self.left_out.append((examples[at].picture, arrays.cause))
@@ -69,12 +70,6 @@ class Lessons:
             [at for at in readable if examples[at].split == s and self.labels[at] in self.classes]
             for s in ("train", "val")
         )
-
-    def _request(self, example: Example) -> Request:
-        model = self.reader.model
-        is_event = self.recipe.class_of(example.label) != model.background
-        boxed = model.uses_boxes and is_event and example.split == "train"
-        return Request(identified(example.picture), example.boxes if boxed else ())
 
     def draw(self, rng: np.random.Generator) -> list[int]:
         """One epoch's examples, in order."""
@@ -92,8 +87,9 @@ class Lessons:
         return chunks(self._serve(order), size)
 
     def _serve(self, order: Sequence[int]) -> Iterator[Lesson]:
-        fresh = self.reader.read(self.requests[at] for at in order if at not in self._kept)
+        fresh = self.reader.read(self.pictures[at] for at in order if at not in self._kept)
         for at in order:
             arrays = self._kept.get(at) or next(fresh)
             if not isinstance(arrays, Unreadable):  # a file may go while training runs
-                yield Lesson(arrays, self.labels[at])
+                boxes = np.array(self.boxes[at] or [(0, 0, 0, 0)], np.float32)
+                yield Lesson({**arrays, "boxes": boxes}, self.labels[at])

@@ -33,7 +33,6 @@ class Model(nn.Module, ABC):
     # Raised when `look` or `encode` changes, so that older features and models are not misread.
     version: ClassVar[int] = 1
     cached: ClassVar[bool] = True  # the trunk runs in `encode`, whose results are kept on disk
-    uses_boxes: ClassVar[bool] = False
     chunk: ClassVar[int] = 16  # pictures to encode at once on a CPU
 
     def __init__(
@@ -53,8 +52,8 @@ class Model(nn.Module, ABC):
     def build_head(self) -> None: ...
 
     @abstractmethod
-    def look(self, picture: Pixels, boxes: Sequence[Box]) -> Arrays:
-        """The work that needs no network, done in a reader's thread. Boxes only for training."""
+    def look(self, picture: Pixels) -> Arrays:
+        """The work that needs no network, done in a reader's thread."""
 
     def encode(self, looks: Sequence[Arrays], trunk: Trunk, hardware: Hardware) -> list[Arrays]:
         """The work that training does not change, so that it is done once for each picture."""

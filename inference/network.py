@@ -1,7 +1,6 @@
 """The papers' design: a whole backbone, average pooling and one linear layer."""
 
 import math
-from collections.abc import Sequence
 
 import torch
 from torch import Tensor, nn
@@ -10,7 +9,6 @@ from torch.nn import functional
 from inference.hardware import Arrays, Batch
 from inference.inputs import VIEWS
 from inference.model import Finding, Model, to_heat
-from inference.records import Box
 from labeling.media.pixels import Pixels
 
 # The TLE paper names its augmentations but gives no ranges. These keep an event in the picture.
@@ -27,7 +25,7 @@ class Network(Model):
     def build_head(self) -> None:
         self.head = nn.Linear(self.trunk.channels[-1], len(self.classes))
 
-    def look(self, picture: Pixels, boxes: Sequence[Box]) -> Arrays:
+    def look(self, picture: Pixels) -> Arrays:
         return {"pixels": VIEWS[self.recipe.input](picture, self.recipe.size)}
 
     def forward(self, batch: Batch) -> Tensor:

@@ -13,7 +13,7 @@ from inference import folders
 from inference.calibration import log_scores
 from inference.hardware import Arrays, Hardware
 from inference.model import Finding
-from inference.reading import Reader, Request, chunks
+from inference.reading import Reader, chunks
 from inference.records import Guess, Picture, Unreadable
 
 SMALLEST_BATCH = 16
@@ -35,7 +35,7 @@ class Predictor:
         self, pictures: Iterable[Picture], *, explain: bool = False
     ) -> Iterator[Guess | Unreadable]:
         """A result for each picture, in order, as they become ready. `explain` adds heat maps."""
-        stream = self._reader.read(Request(picture) for picture in pictures)
+        stream = self._reader.read(pictures)
         for chunk in chunks(stream, max(self._reader.chunk, SMALLEST_BATCH)):
             readable = [each for each in chunk if not isinstance(each, Unreadable)]
             parts = self._hardware.in_parts(partial(self._find, explain=explain), readable)

@@ -20,18 +20,12 @@ from safetensors import SafetensorError
 
 from inference.hardware import Arrays, Hardware
 from inference.model import Model
-from inference.records import Box, Picture, Unreadable
+from inference.records import Picture, Unreadable
 from inference.trunks import Trunk
 from labeling.media.image import ImageError, load_image
 
 GPU_CHUNKS = 8  # a GPU takes this many times the pictures that suit a CPU's cache
 Item = TypeVar("Item")
-
-
-@dataclass(frozen=True)
-class Request:
-    picture: Picture
-    boxes: tuple[Box, ...] = ()
 
 
 @dataclass(frozen=True)
@@ -48,20 +42,20 @@ class Reader:
         self.chunk = model.chunk * (GPU_CHUNKS if hardware.cuda else 1)
         self.folder = cache / _shelf(model) if cache and model.cached else None
 
-    def read(self, requests: Iterable[Request]) -> Iterator[Arrays | Unreadable]:
+    def read(self, pictures: Iterable[Picture]) -> Iterator[Arrays | Unreadable]:
         """In order, with a bounded number of pictures in memory."""
-        for chunk in chunks(self._ahead(requests), self.chunk):
+        for chunk in chunks(self._ahead(pictures), self.chunk):
             looks = [each for each in chunk if isinstance(each, _Look)]
             fresh = (one for part in self.hardware.in_parts(self._encode, looks) for one in part)
             yield from (next(fresh) if isinstance(each, _Look) else each for each in chunk)
 
-    def _ahead(self, requests: Iterable[Request]) -> Iterator[Arrays | Unreadable | _Look]:
+    def _ahead(self, pictures: Iterable[Picture]) -> Iterator[Arrays | Unreadable | _Look]:
         threads = torch.get_num_threads()
         pool = ThreadPoolExecutor(threads, "reader")
         waiting: deque[Future[Arrays | Unreadable | _Look]] = deque()
         try:
-            for request in requests:
-                waiting.append(pool.submit(self._fetch, request))
+            for picture in pictures:
+                waiting.append(pool.submit(self._fetch, picture))
                 if len(waiting) > self.chunk + 2 * threads:
                     yield waiting.popleft().result()
             while waiting:
@@ -69,21 +63,20 @@ class Reader:
         finally:
             pool.shutdown(cancel_futures=True)
 
-    def _fetch(self, request: Request) -> Arrays | Unreadable | _Look:
-        entry = self._entry(request)
+    def _fetch(self, picture: Picture) -> Arrays | Unreadable | _Look:
+        entry = self._entry(picture)
         if entry:
             with suppress(OSError, SafetensorError):  # absent or damaged: it is made again
                 return safetensors.numpy.load(entry.read_bytes())
         try:
-            return _Look(self.model.look(load_image(request.picture.path), request.boxes), entry)
+            return _Look(self.model.look(load_image(picture.path)), entry)
         except ImageError as error:
             return Unreadable(str(error))
 
-    def _entry(self, request: Request) -> Path | None:
-        key = request.picture.key
-        if not (self.folder and key):
+    def _entry(self, picture: Picture) -> Path | None:
+        if not (self.folder and picture.key):
             return None
-        name = digest(repr((key, request.boxes)).encode())
+        name = digest(picture.key.encode())
         return self.folder / name[:2] / f"{name}.safetensors"
 
     @cached_property
@@ -107,7 +100,7 @@ def _shelf(model: Model) -> str:
     weights = (
         each.cpu().contiguous().numpy().tobytes() for each in model.trunk.state_dict().values()
     )
-    making = repr((model.version, recipe.input, recipe.size)).encode()
+    making = repr((model.version, recipe.input, recipe.size, recipe.stages)).encode()
     return f"{recipe.design}-{recipe.backbone}-{digest(making, *weights)[:12]}"
 
 

@@ -11,7 +11,12 @@ from inference.catalogue import CATALOGUE
 BACKBONES = tuple(CATALOGUE)
 WEIGHTS = ("scratch", "pretrained", "frozen")
 OPTIMISERS = ("adam", "sgd")
-INPUTS = ("tsc", "frame", "change", "picture", "denoised")
+# What each design can be shown: a composite, its middle frame, a picture, or one filtered.
+INPUTS = {
+    "network": ("tsc", "frame", "picture", "denoised"),
+    "probe": ("tsc",),
+    "finder": ("picture",),
+}
 # The weights that each design can start from. Cached features are those of a fixed backbone.
 DESIGNS = {"network": WEIGHTS, "probe": ("frozen",), "finder": ("frozen",)}
 LIGHTNING, NOT_LIGHTNING = "Lightning", "Not lightning"
@@ -53,7 +58,7 @@ class Recipe:
         _choose("design", self.design, DESIGNS)
         _choose(f"weights for the recipe {self.name}", self.weights, DESIGNS[self.design])
         _choose("optimiser", self.optimiser, OPTIMISERS)
-        _choose("input", self.input, INPUTS)
+        _choose(f"input for the recipe {self.name}", self.input, INPUTS[self.design])
         _choose("task", self.task, TASKS)
         if min(self.epochs, self.batch) < 1:
             raise ValueError("epochs and batch must be 1 or more")
@@ -78,13 +83,13 @@ _LIGHTNING = Recipe(
     "mobilenetv3",
     design="probe",
     weights="frozen",
-    input="change",
-    adam_rate=2e-3,
+    input="tsc",
+    adam_rate=6e-3,
     sgd_rate=2e-2,
     weight_decay=0.05,
-    decay=0.8,
-    batch=64,
-    epoch_size=4096,
+    decay=0.85,
+    batch=32,
+    epoch_size=1536,
     balance=0.5,
 )
 _TLE = replace(
@@ -92,7 +97,6 @@ _TLE = replace(
     name="tle-quick",
     workflow="tle",
     about="Finds the event, then classifies its crop, on cached features. Retrains in seconds.",
-    backbone="resnet18",
     design="finder",
     input="picture",
     size=64,

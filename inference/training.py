@@ -92,7 +92,15 @@ class _Trainer:
         learning = [each for each in model.parameters() if each.requires_grad]
         self.optimiser = OPTIMISERS[recipe.optimiser](learning, recipe)
         self.scaler = torch.amp.GradScaler(enabled=self.hardware.cuda)
-        facts = (card, model.version, lessons.requests, lessons.labels, lessons.train, lessons.val)
+        facts = (
+            card,
+            model.version,
+            lessons.pictures,
+            lessons.boxes,
+            lessons.labels,
+            lessons.train,
+            lessons.val,
+        )
         run = digest(repr(facts).encode())
         self.checkpoint = Checkpoint(folder, run, model, self.optimiser, self.scaler)
         watch.epochs = self.checkpoint.restore()

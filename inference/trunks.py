@@ -3,9 +3,10 @@
 from __future__ import annotations
 
 import copy
+import logging
 from collections.abc import Callable
 from pathlib import Path
-from typing import Any
+from typing import Any, cast
 
 import timm
 import torch
@@ -19,6 +20,9 @@ from inference.records import ModelError
 from inference.weights import find_weights
 
 Taps = tuple[int, ...]
+
+# Timm warns that the classifier's weights go unused, which is the point here.
+logging.getLogger("timm.models._builder").setLevel(logging.ERROR)
 
 
 class Trunk(nn.Module):
@@ -109,7 +113,10 @@ def _create(backbone: Backbone, weights: Path | None, **options: Any) -> nn.Modu
 
 
 def _timm(backbone: Backbone, taps: Taps, weights: Path | None) -> nn.Module:
-    return _create(backbone, weights, features_only=True, out_indices=taps)
+    model: Any = _create(backbone, weights, features_only=True, out_indices=taps)
+    if hasattr(model, "blocks"):  # MobileNet would run even the stages that nobody asks for
+        model.blocks = model.blocks[: model.feature_info.get("stage")[-1]]
+    return cast(nn.Module, model)
 
 
 def _transformer(backbone: Backbone, taps: Taps, weights: Path | None) -> nn.Module:
