@@ -70,6 +70,7 @@ def fabricate(slug: str, pictures: Sequence[dict[str, Path]], size: tuple[int, i
                         item=item,
                         video=video,
                         kind="pulse",
+                        found=True,
                         box=[9, 9, 99, 99],
                         trace=trace,
                         **span,

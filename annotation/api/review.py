@@ -89,8 +89,17 @@ class Actions(ReviewEndpoint):
         outcome = {"id": data.get("id") if isinstance(data, dict) else None}
         try:
             if not press.is_valid():
-                raise ValidationError([f"{key}: {why[0]}" for key, why in press.errors.items()])
+                raise ValidationError(
+                    [f"{key}: {_first(why)}" for key, why in press.errors.items()]
+                )
             saved = perform(self.access, Press(**press.validated_data))
         except ValidationError as error:
             return outcome | {"outcome": "refused", "error": " ".join(error.messages)}
         return outcome | {"outcome": "saved" if saved else "duplicate"}
+
+
+def _first(errors: Any) -> str:
+    """The first message among errors that nest as their field does."""
+    if isinstance(errors, str):
+        return errors
+    return _first(next(iter(errors.values() if isinstance(errors, dict) else errors)))

@@ -59,6 +59,9 @@ class ClaimSerializer(serializers.Serializer[Any]):
     keep = serializers.ListField(
         child=Id(), max_length=MOST_ITEMS, default=list, help_text="Units whose lease to renew."
     )
+    page = serializers.CharField(
+        max_length=32, default="", help_text="Tells one user's tabs apart."
+    )
     flagged = serializers.BooleanField(default=False, help_text="Take flagged units (reviewers).")
 
 

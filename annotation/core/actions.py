@@ -11,7 +11,7 @@ from django.db.models import Q
 from annotation.core import queue
 from annotation.core.access import Access
 from annotation.core.decisions import decide, lock_units, standing
-from annotation.core.models import Action, Box, Decision, Item, Label, Skip, Source, State
+from annotation.core.models import TRUSTED, Action, Box, Decision, Item, Label, Skip, Source, State
 from annotation.core.workflow import workflow_of
 
 
@@ -85,18 +85,20 @@ def _decide(access: Access, action: Action, press: Press) -> None:
     which = Q(name=press.label) if press.label_id is None else Q(number=press.label_id)
     label = access.project.labels.filter(which).first()
     if label is None:
-        raise ValidationError(f"This project has no class {press.label or press.label_id!r}.")
+        names = ", ".join(access.project.labels.values_list("name", flat=True))
+        raise ValidationError(f"{press.label!r} is not one of the classes: {names}.")
     decisions = [decision(item, State.LABELLED, label) for item in set(press.items)]
     # Only a reviewer overrules another person. Anyone else's label, even one that arrives long
     # after its lease ran out, is kept in the log, and the disagreement goes to a reviewer.
     overrules = access.review or workflow_of(access.project).shared_units
     others = {} if overrules else standing(press.items, ignoring=access.user)
     for item, theirs in others.items():
-        if theirs.action and theirs.label_id != label.pk:
+        if theirs.source in TRUSTED and theirs.label_id != label.pk:
+            who, said = (
+                (theirs.action.user, theirs.action.comment) if theirs.action else ("an import", "")
+            )
             chose = f"chose {theirs.label.name}" if theirs.label else "flagged it"
-            action.comment = (
-                f"Chose {label.name}, but {theirs.action.user} {chose}. {theirs.action.comment}"
-            ).strip()
+            action.comment = f"Chose {label.name}, but {who} {chose}. {said}".strip()
             action.save(update_fields=["comment"])
             decisions.append(decision(item, State.FLAGGED))
     decide(decisions)
@@ -130,4 +132,5 @@ def _undo(access: Access, action: Action, target_id: UUID | None) -> None:
         ]
     )
     # The unit is back on its owner's screen, so nobody else may be given it.
-    queue.hold(access, units)
+    if not workflow_of(access.project).shared_units and queue.hold(access, units) != units:
+        raise ValidationError("Someone else has taken that item since, so it cannot be undone.")

@@ -51,10 +51,16 @@ def examine(path: Path) -> Original:
 
 
 def keep(
-    scratch: Path, name: str, transfer: Callable[[Path, Path], object] = shutil.move
+    scratch: Path,
+    name: str,
+    transfer: Callable[[Path, Path], object] = shutil.move,
+    unless_in: Project | None = None,
 ) -> Original:
     """Bring a file of Skysift's own, such as an upload, into the home."""
     sha256 = content_hash(scratch)
+    known = unless_in.assets.filter(sha256=sha256).first() if unless_in else None
+    if known and is_intact(known):
+        return Original(sha256, known.file, bytes(known.location), known.size, known.modified_ns)
     location = Path("uploads", sha256[:2], sha256)
     path = settings.HOME / location
     if not path.exists():
@@ -75,6 +81,35 @@ def register_assets(project: Project, originals: Sequence[Original]) -> dict[str
     new = (Asset(project=project, **asdict(original)) for original in reversed(first.values()))
     Asset.objects.bulk_create(new, ignore_conflicts=True)  # another import may be beside this one
     return {asset.sha256: asset for asset in assets.all()}
+
+
+def complete_asset(project: Project, original: Original) -> bool:
+    """If this file was imported while it was still being copied, make that asset the whole file.
+
+    Its items keep their labels and pictures. Stored measures (.npz) are of the part, and go.
+    """
+    if project.assets.filter(sha256=original.sha256).exists():
+        return False
+    for part in project.assets.filter(file=original.file, size__lt=original.size):
+        if bytes(part.location) == original.location and _begins_with(part):
+            before = part.derived
+            part.sha256 = original.sha256
+            if before.exists():
+                measures = shutil.ignore_patterns("*.npz")
+                shutil.copytree(before, part.derived, ignore=measures, dirs_exist_ok=True)
+            Asset.objects.filter(pk=part.pk).update(**asdict(original))
+            shutil.rmtree(before, ignore_errors=True)
+            return True
+    return False
+
+
+def _begins_with(part: Asset) -> bool:
+    digest, left = hashlib.sha256(), part.size
+    with part.path.open("rb") as file:
+        while chunk := file.read(min(left, 1 << 20)):
+            digest.update(chunk)
+            left -= len(chunk)
+    return digest.hexdigest() == part.sha256
 
 
 def is_intact(asset: Asset) -> bool:

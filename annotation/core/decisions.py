@@ -35,7 +35,11 @@ def decide(decisions: Sequence[Decision]) -> None:
 
 def lock_units(items: QuerySet[Item]) -> list[int]:
     """Hold the items' units until commit, in id order, so that two writers cannot deadlock."""
-    units = Unit.objects.filter(pk__in=items.values("unit")).order_by("pk").select_for_update()
+    units = (
+        Unit.objects.filter(pk__in=items.values("unit"))
+        .order_by("pk")
+        .select_for_update(no_key=True)
+    )
     return list(units.values_list("pk", flat=True))
 
 

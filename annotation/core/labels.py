@@ -49,6 +49,8 @@ def change_label(label: Label, changes: Mapping[str, Any]) -> Label:
 def with_examples(project: Project) -> list[tuple[Label, str]]:
     """Each class, with the address of a picture that people gave it to, if there is one."""
     labels, chosen = list(project.labels.all()), {}
+    if workflow_of(project).fixed_classes:  # their guide is in words alone
+        return [(label, "") for label in labels]
     for label in labels:
         # The earliest, so that the guide does not change while someone works.
         items = label.items.filter(source__in=TRUSTED).order_by("pk")

@@ -89,6 +89,7 @@ class Asset(models.Model):
 
     class Meta:
         constraints = [models.UniqueConstraint(fields=["project", "sha256"], name="one_asset")]
+        indexes = [models.Index(fields=["project", "file"])]
 
     @property
     def path(self) -> Path:
@@ -187,6 +188,7 @@ class Ticket(models.Model):
 
     unit = models.OneToOneField(Unit, models.CASCADE, related_name="ticket")
     holder = models.ForeignKey(User, models.CASCADE, related_name="tickets")
+    page = models.CharField(max_length=32, blank=True, help_text="Which of the holder's tabs.")
     expires = models.DateTimeField()
 
 

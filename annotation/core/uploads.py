@@ -9,12 +9,14 @@ from typing import Any
 from django.core.exceptions import ValidationError
 from django.core.files.uploadedfile import TemporaryUploadedFile
 from django.db import transaction
+from django.db.models import Q
 from django.utils import timezone
 
 from annotation.core.assets import as_text
 from annotation.core.models import Project, Upload
 from annotation.core.workflow import workflow_of
 from annotation.jobs.dispatch import enqueue
+from annotation.jobs.models import Job
 from annotation.jobs.runner import JobError, Run
 
 MOST_REMARKS = 200
@@ -23,7 +25,10 @@ DEEPEST = 30  # folders
 
 
 def begin(project: Project) -> Upload:
-    for old in project.uploads.filter(job=None, created__lt=timezone.now() - ABANDONED_AFTER):
+    if not workflow_of(project).joint_uploads:
+        raise ValidationError(f"A {project.workflow} project takes its files one at a time.")
+    unfinished = project.uploads.filter(Q(job=None) | Q(job__state=Job.State.FAILED))
+    for old in unfinished.filter(created__lt=timezone.now() - ABANDONED_AFTER):
         shutil.rmtree(old.folder, ignore_errors=True)
         old.delete()
     upload = Upload.objects.create(project=project)

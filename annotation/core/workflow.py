@@ -14,7 +14,6 @@ from django.http import HttpRequest
 
 from annotation.core.models import Box, Item, Project, Role
 from annotation.jobs.models import Job
-from annotation.jobs.runner import JobError
 from labeling.media.folders import Found
 
 
@@ -57,6 +56,7 @@ class Workflow(ABC):
     labelled_by: ClassVar[Role] = Role.ANNOTATOR  # besides admins and reviewers
     # People work on a unit together and correct each other, with no queue, reviewer or auto-accept.
     shared_units: ClassVar[bool] = False
+    joint_uploads: ClassVar[bool] = False  # it has `import_upload`
     urls: ClassVar[str] = ""  # the module with its own pages and endpoints
     own_format: ClassVar[tuple[str, str, str] | None] = None  # an export's name, title and blurb
     export_columns: ClassVar[Sequence[str]]
@@ -83,7 +83,7 @@ class Workflow(ABC):
         self, project: Project, folder: Path, prepared: Any, progress: Callable[[float], None]
     ) -> Iterator[Outcome]:
         """The same for a folder that is about to be deleted, so files must be copied."""
-        raise JobError(f"a {self.name} project takes its files one at a time")
+        raise NotImplementedError
 
     @abstractmethod
     def start_demo(self, project: Project) -> None:

@@ -24,7 +24,7 @@ BATCH = 5000
 
 
 FORMATS = (
-    ("csv", "CSV", "A row for each item, for spreadsheets and pandas."),
+    ("csv", "CSV", "A row for each item, for spreadsheets and scripts."),
     ("jsonl", "JSON Lines", "A JSON object for each item, one to a line."),
     ("imagefolder", "Image folder", "A zip of pictures, a folder for each class, with the table."),
 )

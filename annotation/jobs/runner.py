@@ -43,10 +43,13 @@ class Run:
         self.share_done = share
 
     @contextmanager
-    def commit(self) -> Iterator[None]:
-        """The transaction for a job's results: they and its completion land together, once."""
+    def commit(self, refusal: str = "") -> Iterator[None]:
+        """The transaction for a job's results: they and its completion land together, once.
+
+        `refusal` tells of a part of its input that was left out.
+        """
         with transaction.atomic():
-            if not self.row.update(state=Job.State.DONE, progress=1):
+            if not self.row.update(state=Job.State.DONE, progress=1, error=refusal):
                 raise Superseded
             yield
 

@@ -43,5 +43,7 @@ def reorder(loop: Loop) -> None:
         for start in range(0, len(units), BATCH):
             with transaction.atomic():
                 batch = Unit.objects.filter(pk__in=units[start : start + BATCH])
-                list(batch.order_by("pk").select_for_update())  # in the order that saves take them
+                list(
+                    batch.order_by("pk").select_for_update(no_key=True)
+                )  # in the order that saves take them
                 batch.update(priority=priority)

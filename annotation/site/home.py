@@ -29,8 +29,9 @@ def secret_key(folder: Path) -> str:
 def open_home() -> None:
     """Set Django up, and create or migrate the database."""
     import django
+    from django.core.exceptions import ImproperlyConfigured
     from django.core.management import call_command
-    from django.db import OperationalError, connection
+    from django.db import DatabaseError, connection
     from django.db.migrations.executor import MigrationExecutor
 
     os.environ["DJANGO_SETTINGS_MODULE"] = "annotation.site.settings"
@@ -43,5 +44,5 @@ def open_home() -> None:
                 call_command("migrate", verbosity=0, skip_checks=True)
     except OSError as error:
         raise UsageError(f"cannot use the home folder (SKYSIFT_HOME): {error}") from error
-    except OperationalError as error:
+    except (DatabaseError, ImproperlyConfigured) as error:
         raise UsageError(f"cannot open the database: {error}") from error

@@ -1,5 +1,6 @@
 """Gunicorn, set up for one machine."""
 
+import signal
 import socket
 from typing import Any
 
@@ -24,6 +25,9 @@ class Server(BaseApplication):  # type: ignore[misc]
             "control_socket_disable": True,
             "when_ready": lambda arbiter: print(greeting, flush=True),
         }
+        if signal.getsignal(signal.SIGHUP) != signal.SIG_IGN:  # as it is under nohup
+            # Gunicorn would take a closed terminal as a wish to reload, and keep the port.
+            self.options["on_reload"] = lambda arbiter: signal.raise_signal(signal.SIGTERM)
         super().__init__()
 
     def load_config(self) -> None:

@@ -4,6 +4,7 @@ from pathlib import Path
 
 import environ
 from csp.constants import NONE, SELF
+from django.core.exceptions import ImproperlyConfigured
 
 from annotation.site.home import home, secret_key
 
@@ -77,7 +78,13 @@ WHITENOISE_USE_FINDERS = True  # so that there is no collectstatic step
 WHITENOISE_MAX_AGE = 0  # revalidate, so that an upgrade never meets yesterday's scripts
 
 if env.str("DATABASE_URL", default=""):
-    DATABASES = {"default": env.db("DATABASE_URL")}
+    try:
+        DATABASES = {"default": env.db("DATABASE_URL")}
+        DATABASES["default"]["ENGINE"]
+    except (KeyError, ValueError) as error:
+        raise ImproperlyConfigured(
+            "DATABASE_URL must be like postgres://user:password@host/name"
+        ) from error
 else:
     DATABASES = {"default": {"ENGINE": "django.db.backends.sqlite3", "NAME": HOME / "skysift.db"}}
 DATABASES["default"] |= {"CONN_MAX_AGE": None, "CONN_HEALTH_CHECKS": True}

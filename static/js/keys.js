@@ -4,7 +4,7 @@ import { $, $$, html } from "./dom.js";
 function nameOf(event) {
   // By position too: Shift, and some layouts, put another character on a digit's key.
   const digit = event.code.match(/^(?:Digit|Numpad)([1-9])$/);
-  if (digit) return digit[1];
+  if (digit && event.key.length === 1) return digit[1];
   if (event.key === " ") return "Space";
   return event.key.length === 1 ? event.key.toLowerCase() : event.key;
 }

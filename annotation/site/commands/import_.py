@@ -80,6 +80,8 @@ def _import(
     from annotation.core.workflow import workflow_of
     from annotation.jobs.waiting import finish
 
+    if not files:
+        say("No files were found.")
     waiting = defaultdict(list)
     with progress("Reading", 1) as advance:
         for outcome in workflow_of(project).import_files(project, files, prepared, advance):

@@ -1,12 +1,9 @@
 """`skysift serve`: the web server, with a worker beside it."""
 
+import json
 import os
-import signal
 import socket
-import subprocess
-import sys
 from argparse import ArgumentParser, Namespace
-from contextlib import suppress
 from ipaddress import ip_address
 
 from annotation.site.console import UsageError
@@ -32,20 +29,21 @@ def run(args: Namespace) -> int:
     open_home()
     from annotation.accounts.users import setup_token
     from annotation.core.projects import add_demos
+    from annotation.site.kept_worker import KeptWorker
     from annotation.site.server import Server
 
     if args.demo:
         add_demos()
-    greeting = f"Skysift is at http://{host}:{port}/"
-    if token := setup_token():
-        greeting += f"\nCreate the first admin at http://{host}:{port}/setup/{token}/"
-    server, me = Server(listener, greeting), os.getpid()
-    worker = None if args.no_worker else _start_worker()
+    url = f"http://{host}:{port}/"
+    setup = (token := setup_token()) and f"{url}setup/{token}/"
+    greeting = f"Skysift is at {url}" + (f"\nCreate the first admin at {setup}" if setup else "")
+    server = Server(listener, json.dumps({"url": url, "setup": setup}) if args.json else greeting)
+    worker, me = None if args.no_worker else KeptWorker(), os.getpid()
     try:
         server.run()
     finally:
         if worker and os.getpid() == me:  # the server's own children leave through here too
-            _stop(worker)
+            worker.stop()
     return 0
 
 
@@ -56,26 +54,3 @@ def _listen(host: str, port: int) -> socket.socket:
     except (OSError, OverflowError) as error:
         cause = getattr(error, "strerror", None) or error
         raise UsageError(f"cannot listen: {cause}. Try another --host or --port.") from error
-
-
-def _start_worker() -> subprocess.Popen[bytes]:
-    # -P keeps a user's own `labeling/` folder from being imported. Its own session lets the
-    # worker and its children be stopped as one.
-    command = [
-        sys.executable,
-        "-P",
-        "-m",
-        "annotation.site",
-        "worker",
-        "--parent",
-        str(os.getpid()),
-    ]
-    return subprocess.Popen(command, stdin=subprocess.DEVNULL, start_new_session=True)
-
-
-def _stop(worker: subprocess.Popen[bytes]) -> None:
-    with suppress(ProcessLookupError):
-        worker.send_signal(signal.SIGQUIT)  # cold: running jobs go back to the queue
-        with suppress(subprocess.TimeoutExpired):
-            worker.wait(5)
-        os.killpg(worker.pid, signal.SIGKILL)

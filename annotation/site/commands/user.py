@@ -26,6 +26,7 @@ def run(args: Namespace) -> int:
     open_home()
     from django.db import transaction
 
+    from annotation.accounts.models import User
     from annotation.accounts.users import create_user, find_user, set_password
 
     project = project_named(args.project) if args.project else None
@@ -38,6 +39,11 @@ def run(args: Namespace) -> int:
             set_password(user, password)
         if project:
             project.memberships.update_or_create(user=user, defaults={"role": args.role})
+        elif user.is_superuser and args.role != "admin":
+            if not User.objects.filter(is_superuser=True).exclude(pk=user.pk).exists():
+                raise UsageError(f"{user} is the only admin of the whole site. Add another first.")
+            say(f"{user} is no longer an admin of every project.")
+            user.is_superuser = False
         else:
             user.is_superuser = args.role == "admin"
         user.save()

@@ -58,7 +58,7 @@ class Upload(VideoEndpoint):
         """Add one video. It is screened in the background."""
         form = self.validated()
         camera = cameras.camera_named(self.project, form.get("camera") or Camera.DEFAULT, {})
-        video, outcome = videos.add_video(camera, videos.keep_upload(form["file"]))
+        video, outcome = videos.add_video(camera, videos.keep_upload(self.project, form["file"]))
         result = serializers.UploadedSerializer({"outcome": outcome, "video": video})
         return Response(result.data, 201 if outcome == "added" else 200)
 

@@ -61,7 +61,7 @@ def funnel(project: Project) -> Funnel:
         quiet=verdicts[Video.Verdict.QUIET],
         review=review,
         pulses=pulses,
-        pulses_labelled=labelled.filter(kind=Sample.Kind.PULSE).count(),
+        pulses_labelled=labelled.filter(found=True).count(),
         pulses_per_review_video=pulses / review if review else None,
         share_by_rule=unlit_by_rule / unlit if unlit else None,
         missed=miss_rate(project),

@@ -24,7 +24,7 @@ class MissRate:
 
 def miss_rate(project: Project) -> MissRate | None:
     samples = Sample.objects.filter(video__project=project)
-    audits = samples.filter(kind=Sample.Kind.AUDIT, chance__isnull=False).exclude(
+    audits = samples.filter(kind=Sample.Kind.AUDIT, found=False, chance__isnull=False).exclude(
         item__state=State.WITHDRAWN
     )
     drawn = list(audits.values_list("chance", "item__source", "item__label__name"))
@@ -36,11 +36,12 @@ def miss_rate(project: Project) -> MissRate | None:
     if not checked:
         return None
     confirmed = samples.filter(item__label__name__in=LIGHTNING)
-    found = confirmed.filter(kind=Sample.Kind.PULSE).count()
-    added = confirmed.filter(kind=Sample.Kind.ADDED).count()
+    found = confirmed.filter(found=True).count()
+    # Those that a person added, or that a threshold raised since would lose, count once each.
+    known = confirmed.filter(found=False, kind__in=[Sample.Kind.ADDED, Sample.Kind.PULSE]).count()
     # Audits wait in the queue among the pulses, so both are labelled to about the same share,
     # which cancels in the ratio.
-    missed = [count + added for count in estimate(checked)]
+    missed = [count + known for count in estimate(checked)]
     rate, low, high = (count / (count + found) if count else 0.0 for count in missed)
     return MissRate(rate, low, high, len(checked), sum(lit for _, lit in checked))
 

@@ -128,6 +128,7 @@ class Sample(models.Model):
     seconds = models.FloatField(help_text="From the video's first frame.")
     score = models.FloatField(null=True)
     box = models.JSONField(null=True)
+    found = models.BooleanField(default=False, help_text="Screening, as now set, has a pulse here.")
     chance = models.FloatField(null=True, help_text="An audit sample's chance of being drawn.")
     trace = models.JSONField(help_text="Brightness around the pulse, ready to plot.")
 

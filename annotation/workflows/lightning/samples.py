@@ -54,7 +54,8 @@ def reconcile(video: Video, units: list[list[Sample]]) -> None:
                 continue
             old = existing.pop(sample.frame, None)
             if old and old.item.source in TRUSTED:
-                _update_personal(old, sample)
+                if old.kind == sample.kind == Kind.AUDIT:
+                    Sample.objects.filter(pk=old.pk).update(chance=sample.chance)
                 continue
             unit = unit or Unit.objects.create(project=video.project)
             item = sample.item = old.item if old else _new_item(video, unit)
@@ -70,6 +71,10 @@ def reconcile(video: Video, units: list[list[Sample]]) -> None:
                 or _is_background(old) != _is_background(sample)
             ):
                 decisions.append(decision)
+    pulses = [sample for unit in units for sample in unit if sample.found]
+    for sample in personal:
+        if sample.found != any(pulse.first <= sample.frame <= pulse.last for pulse in pulses):
+            Sample.objects.filter(pk=sample.pk).update(found=not sample.found)
     dropped = existing.values()
     Sample.objects.filter(pk__in=[sample.pk for sample in dropped]).update(chance=None)
     decide(
@@ -116,13 +121,6 @@ def _in_afterglow(sample: Sample, flash: Sample) -> bool:
     return flash.kind == Kind.ADDED and abs(sample.seconds - flash.seconds) < AFTERGLOW_SECONDS
 
 
-def _update_personal(old: Sample, new: Sample) -> None:
-    # A checked near miss that a lower threshold now finds no longer counts as missed.
-    if old.kind == Kind.AUDIT and new.kind != Kind.BACKGROUND:
-        old.kind, old.chance = new.kind, new.chance
-        old.save(update_fields=["kind", "chance"])
-
-
 def _withdrawals(samples: list[Sample]) -> list[Decision]:
     return [
         Decision(item=sample.item, state=State.WITHDRAWN)
@@ -132,17 +130,22 @@ def _withdrawals(samples: list[Sample]) -> list[Decision]:
 
 
 def add_flash(access: Access, video: Video, frame: int, press: Press) -> Sample:
-    """Label a frame that screening passed over, making its sample if there is none."""
+    """Label a frame, making its sample unless it has one or lies within a pulse."""
     measures = Measures.load(video.measures_path)
     list(pictures.cut(video, measures, {frame}, set()))
     with transaction.atomic():
         Video.objects.select_for_update().get(pk=video.pk)
-        sample = video.samples.filter(frame=frame).select_related("item").first()
-        if sample is None or sample.kind == Kind.BACKGROUND:
-            item = sample.item if sample else None
+        inside = video.samples.filter(found=True, first__lte=frame, last__gte=frame)
+        sample = video.samples.filter(frame=frame).first()
+        sample = sample or inside.exclude(item__state=State.WITHDRAWN).first()
+        if sample is None:
             sample = _at(video, measures, frame, Kind.ADDED)
-            sample.item = item or _new_item(video, Unit.objects.create(project=video.project))
+            sample.item = _new_item(video, Unit.objects.create(project=video.project))
             sample.save()
+            decide(_withdrawals([sample]))  # what an undo falls back to
+        elif _is_background(sample):
+            sample.kind = Kind.ADDED
+            sample.save(update_fields=["kind"])
         perform(access, replace(press, items=[sample.pk]))
         backgrounds = video.samples.filter(kind=Kind.BACKGROUND).select_related("item")
         decide(_withdrawals([other for other in backgrounds if _in_afterglow(other, sample)]))
@@ -151,7 +154,9 @@ def add_flash(access: Access, video: Video, frame: int, press: Press) -> Sample:
 
 def _new_item(video: Video, unit: Unit) -> Item:
     asset = video.asset
-    return Item.objects.create(project=video.project, unit=unit, asset=asset, group=asset.sha256)
+    # A file that was completed after its import has a new hash, but is still one group.
+    group = asset.items.values_list("group", flat=True).first() or asset.sha256
+    return Item.objects.create(project=video.project, unit=unit, asset=asset, group=group)
 
 
 def _from_pulse(
@@ -169,6 +174,7 @@ def _at(
     return Sample(
         video=video,
         kind=kind,
+        found=kind == Kind.PULSE,
         frame=frame,
         first=first,
         last=last,

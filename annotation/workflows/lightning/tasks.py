@@ -29,17 +29,21 @@ def screen_video(run: Run, remeasure: bool = False) -> None:
         video.audit_percent = video.camera.audit_percent
         units = samples.plan(video, measures, screening.pulses)
         frames = {sample.frame: sample.kind for unit in units for sample in unit}
+        beyond = [frame for frame in video.imported_labels if int(frame) >= measures.frames]
+        for frame in beyond:
+            del video.imported_labels[frame]
         frames |= {int(frame): Sample.Kind.IMPORTED for frame in video.imported_labels}
-        if max(frames, default=0) >= measures.frames:
-            raise JobError(
-                f"frame {max(frames)} is labelled, but the last is {measures.frames - 1}"
-            )
         unshown = {frame for frame, kind in frames.items() if kind == Sample.Kind.BACKGROUND}
         for done, _ in enumerate(pictures.cut(video, measures, frames.keys() - unshown, unshown)):
             run.progress(MEASURING_SHARE + (1 - MEASURING_SHARE) * done / len(frames))
     except (VideoError, OriginalMissing) as error:
         raise JobError(str(error)) from error
-    with run.commit():
+    refusal = (
+        f"the label of frame {beyond[0]} was left out: the last is {measures.frames - 1}"
+        if beyond
+        else ""
+    )
+    with run.commit(refusal):
         if Video.objects.filter(pk=video.pk, job=run.job).update(
             verdict=screening.verdict,
             pulses=len(screening.pulses),

@@ -9,8 +9,8 @@ from django.core.exceptions import ValidationError
 from django.core.files.uploadedfile import TemporaryUploadedFile
 from django.db import transaction
 
-from annotation.core.assets import Original, examine, keep, register_assets
-from annotation.core.models import Asset
+from annotation.core.assets import Original, complete_asset, examine, keep, register_assets
+from annotation.core.models import Asset, Project
 from annotation.core.reading import read_each
 from annotation.core.workflow import Outcome
 from annotation.jobs.dispatch import enqueue
@@ -42,12 +42,19 @@ def import_videos(
             yield Outcome(found.path, error=f"in the labels table, {error}")
             continue
         video, outcome = add_video(camera, original, labels)
-        yield Outcome(found.path, outcome, job=video.job if video.job.unfinished else None)
+        details = (
+            {"warning": f"it stays with the camera {video.camera}"}
+            if video.camera != camera
+            else {}
+        )
+        yield Outcome(
+            found.path, outcome, details=details, job=video.job if video.job.unfinished else None
+        )
     if table:
         yield from (Outcome(table.name, error=why) for why in table.untaken())
 
 
-def keep_upload(upload: TemporaryUploadedFile) -> Original:
+def keep_upload(project: Project, upload: TemporaryUploadedFile) -> Original:
     from labeling.media.video import is_video_candidate
 
     with TemporaryDirectory(dir=settings.FILE_UPLOAD_TEMP_DIR) as folder:
@@ -57,16 +64,17 @@ def keep_upload(upload: TemporaryUploadedFile) -> Original:
         Path(upload.temporary_file_path()).rename(path)
         if not is_video_candidate(path):
             raise ValidationError("Not a video.")
-        return keep(path, path.name)
+        return keep(path, path.name, unless_in=project)
 
 
 def add_video(
     camera: Camera, original: Original, labels: dict[str, int] | None = None
 ) -> tuple[Video, str]:
     """The video, and whether it was added or a duplicate. One that had failed is tried again."""
+    grown = complete_asset(camera.project, original)
     asset = register_assets(camera.project, [original])[original.sha256]
     with transaction.atomic():
-        Asset.objects.select_for_update().get(pk=asset.pk)
+        Asset.objects.select_for_update(no_key=True).get(pk=asset.pk)
         video = Video.objects.filter(asset=asset).select_related("job").first()
         if video is None:
             video = Video.objects.create(
@@ -78,13 +86,14 @@ def add_video(
                 imported_labels=labels or {},
             )
             return video, "added"
-        relabelled = bool(labels) and labels != video.imported_labels
-        if relabelled:
-            Video.objects.filter(pk=video.pk).update(imported_labels=labels)
-        if relabelled or video.job.state == Job.State.FAILED:
-            screen_again(video.pk, **video.job.arguments)
+        labels = labels or video.imported_labels
+        changed = grown or labels != video.imported_labels
+        video.named_start, video.imported_labels = video.camera.start_in(asset.name), labels
+        video.save(update_fields=["named_start", "imported_labels"])
+        if changed or video.job.state == Job.State.FAILED:
+            screen_again(video.pk, remeasure=grown or video.job.arguments.get("remeasure", False))
             video.refresh_from_db()
-        return video, "duplicate"
+        return video, "added" if grown else "duplicate"
 
 
 @transaction.atomic

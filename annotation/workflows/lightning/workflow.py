@@ -34,6 +34,7 @@ class Lightning(Workflow):
 
     def add_import_arguments(self, parser: ArgumentParser) -> None:
         parser.add_argument("--labels", metavar="CSV", help="a table of file,frame,label")
+        parser.add_argument("--add-classes", action="store_true", help="no effect: they are fixed")
         group = parser.add_argument_group("camera", "The settings given are saved on the camera.")
         group.add_argument("--camera", metavar="NAME", help="made if it is new")
         group.add_argument(

@@ -32,6 +32,7 @@ class Tle(Workflow):
     title = "TLE"
     classes = GUIDE
     background = NO_TLE
+    joint_uploads = True
     export_columns = ("width", "height", "station", "time", "group")
 
     def add_import_arguments(self, parser: ArgumentParser) -> None:

@@ -27,6 +27,7 @@ def add_arguments(parser: ArgumentParser) -> None:
     add("--landmarks", metavar="FILE", help="a table or an observation, to set the station up")
     add("--reference", action="append", metavar="IMAGE", help="a clear picture of a view")
     add("--labels", metavar="CSV", help="a table of file,landmark,state")
+    add("--add-classes", action="store_true", help="no effect: they are fixed")
     add("--field-map", metavar="FILE", help="how to read another vendor's XML")
     add("--name-pattern", help="as in {station}_{direction}_%%Y%%m%%d%%H%%M; saved on the station")
     add("--time-zone", help="of the time in file names; saved on the station")

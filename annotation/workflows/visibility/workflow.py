@@ -37,6 +37,7 @@ class Visibility(Workflow):
     fixed_classes = True
     labelled_by = Role.OBSERVER
     shared_units = True
+    joint_uploads = True
     urls = "annotation.workflows.visibility.urls"
     own_format = (
         "xml",

@@ -37,9 +37,9 @@ async function add(label) {
   const frame = frames.seen;
   if (frame === null) return;
   const id = newId();
-  await api("POST", `${path}samples/`, { id, frame, label });
+  const sample = await api("POST", `${path}samples/`, { id, frame, label });
   presses.push(id);
-  await changed(`Frame ${frame} is labelled ${label}.`);
+  await changed(`${sample.frame === frame ? "Frame" : "The pulse at frame"} ${sample.frame} is labelled ${label}.`);
 }
 
 async function undo() {

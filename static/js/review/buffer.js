@@ -1,11 +1,14 @@
 // The units that this page holds a lease on, in the order in which they will be shown.
-import { api } from "../api.js";
+import { api, newId } from "../api.js";
 
 const FULL = 16; // units: over a second of the fastest labelling
-const LOW = 10;
+const FEWEST = 4;
 const RENEW_MS = 5000;
 const EMPTY_MS = 1500;
 const AWAY_MS = 3 * 60_000;
+
+// It lasts through a reload, and is another in each tab.
+const page = (sessionStorage["skysift.page"] ??= newId());
 
 export class Buffer {
   units = [];
@@ -38,7 +41,11 @@ export class Buffer {
       setTimeout(() => this.start(), EMPTY_MS);
       return;
     }
-    document.addEventListener("visibilitychange", () => this.refill());
+    document.addEventListener("visibilitychange", () => {
+      if (document.hidden && !this.failure) this.release(this.units.splice(1));
+      this.#drained = false;
+      this.refill();
+    });
     await this.refill();
   }
 
@@ -50,7 +57,7 @@ export class Buffer {
   }
 
   topUp() {
-    if (this.units.length <= LOW && (!this.#drained || !this.units.length)) this.refill();
+    if (this.#low && (!this.#drained || !this.units.length)) this.refill();
   }
 
   async refill() {
@@ -64,7 +71,7 @@ export class Buffer {
       this.failure = error;
     }
     this.#asking = false;
-    const hungry = !this.failure && !this.#drained && !document.hidden && !this.#away && this.units.length <= LOW;
+    const hungry = !this.failure && !this.#drained && !document.hidden && !this.#away && this.#low;
     const pause = this.units.length && !this.failure ? RENEW_MS : EMPTY_MS;
     this.#timer = setTimeout(() => this.refill(), hungry ? 0 : pause);
     this.#onChange();
@@ -77,6 +84,15 @@ export class Buffer {
     if (ids.length) api("POST", "queue/release/", { units: ids }, { keepalive: true }).catch(() => {});
   }
 
+  /** At most half of a short queue, so that a second person finds some too. */
+  get #wanted() {
+    return Math.min(FULL, Math.max(FEWEST, Math.ceil(this.waiting / 2)));
+  }
+
+  get #low() {
+    return this.units.length <= 0.7 * this.#wanted;
+  }
+
   get #away() {
     return Date.now() - this.#active > AWAY_MS;
   }
@@ -85,9 +101,9 @@ export class Buffer {
     // Someone who has walked away keeps only what is on their screen.
     if (this.#away) this.release(this.units.splice(1));
     this.#touched = new Set(this.#outbox.entries.map(({ unit }) => unit));
-    const count = Math.max(0, (this.#away ? 1 : FULL) - this.units.length);
+    const count = Math.max(0, (this.#away ? 1 : this.#wanted) - this.units.length);
     const keep = [...new Set([...this.units.map(({ id }) => id), ...this.#touched])].slice(0, 1000);
-    const answer = await api("POST", "queue/", { count, keep, flagged: this.#flagged });
+    const answer = await api("POST", "queue/", { count, keep, flagged: this.#flagged, page });
     const ours = new Set([...answer.kept, ...this.#touched]);
     this.units = this.units.filter(({ id }) => ours.has(id));
     const state = this.#flagged ? "flagged" : "waiting";

@@ -29,7 +29,10 @@ export function review(viewer) {
   const history = new History(scope);
   const outbox = new Outbox(scope, {
     changed: showStatus,
-    refused: (reason) => notify(`Not saved: ${reason}`, "error"),
+    refused: (reason) => {
+      notify(`Not saved: ${reason}`, "error");
+      if (!single) buffer.refill();
+    },
   });
   const buffer = new Buffer(outbox, flagged, () => (current() === onShow && onShow ? preload() : draw()));
   const heat = new Heat(viewer.stage);

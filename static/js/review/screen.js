@@ -31,8 +31,8 @@ export function showSiblings(unit, current, pictureOf, choose) {
   $("#siblings").hidden = !items.length;
   $("#together").setAttribute("aria-pressed", false);
   $("#siblings .thumbs").replaceChildren(
-    ...items.map((item, place) => {
-      const caption = item.state === "flagged" ? "Flagged" : (item.label ?? `${place + 1}`);
+    ...items.map((item) => {
+      const caption = item.state === "flagged" ? "Flagged" : (item.label ?? "Waiting");
       const image = html("img", { src: pictureOf(item), alt: "", decoding: "async" });
       const button = html("button", { "aria-current": item === current }, image, caption);
       button.addEventListener("click", () => choose(item));

@@ -26,7 +26,7 @@ def test_a_bad_action_is_refused_with_its_cause_and_the_rest_are_saved(storm, an
     presses = [
         {"kind": "label", "items": [first], "label": "Sprite"},
         {"kind": "label", "items": [10**12], "label": "Clear"},
-        {"kind": "label", "items": ["x"], "label": "Clear"},
+        {"kind": "label", "items": [first, None], "label": "Clear"},
         {"kind": "dance"},
         {"kind": "label", "items": [second], "label": "Weak"},
     ]

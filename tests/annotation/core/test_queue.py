@@ -79,3 +79,18 @@ def test_flags_go_to_reviewers_with_their_comment(storm, ann, admin):
     assert (shown["id"], shown["by"], shown["comment"]) == (item, "ann", "bird?")
     admin.label("Living", item)
     assert admin.claim(flagged=True) == []
+
+
+def test_two_tabs_share_nothing_until_one_falls_silent(storm, ann):
+    first = ids(ann.claim(2, page="one"))
+    assert not set(ids(ann.claim(page="two"))) & set(first)
+    let_pass(seconds=25)
+    assert set(ids(ann.claim(page="two"))) > set(first)
+    assert ann.post("queue/", {"count": 0, "keep": first, "page": "one"})["kept"] == []
+
+
+def test_a_skip_cannot_be_undone_once_someone_else_has_the_unit(storm, ann, bob):
+    (item,) = ann.items(1)
+    skip = ann.press("skip", item)
+    assert bob.items(1) == [item]
+    ann.undo(skip, outcome="refused")

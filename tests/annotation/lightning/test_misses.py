@@ -53,6 +53,11 @@ def test_passed_over_flashes_reach_people_unmarked_and_give_a_miss_rate(project,
     missed = admin.get("funnel/")["missed"]
     assert missed["rate"] == pytest.approx(0.5)
     assert missed["low"] <= 0.5 < missed["high"] < 1
+    for pulse, rate in (1, None), (changes["thresholds"]["pulse"], 0.5), (1e9, 1):
+        admin.send("patch", f"cameras/{video.camera_id}/", {"thresholds": {"pulse": pulse}})
+        run_jobs()
+        missed = admin.get("funnel/")["missed"]
+        assert (missed and missed["rate"]) == rate
     assert b"95% interval" in admin.get("/projects/sky/")
 
 

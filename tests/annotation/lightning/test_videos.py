@@ -99,3 +99,40 @@ def test_the_start_comes_from_the_name_else_the_metadata(project, admin, tmp_pat
     admin.send("patch", f"cameras/{video.camera_id}/", changes)
     run_jobs()
     assert admin.get(f"videos/{video.pk}/")["started"] == "2026-07-14T13:30:00Z"
+
+
+def test_adding_a_flash_within_a_pulse_labels_that_pulse_and_undo_leaves_nothing(
+    project, admin, tmp_path
+):
+    project.cameras.create(name="default", audit_percent=0)
+    add(project, write_video(tmp_path / "a.mkv", {20: 120, 21: 60}))
+    samples = f"videos/{project.videos.get().pk}/samples/"
+    flash = {"id": str(uuid.uuid4()), "frame": 21, "label": "Blur"}
+    assert admin.post(samples, flash, 201)["frame"] == 20
+    flash = {"id": str(uuid.uuid4()), "frame": 28, "label": "Weak"}
+    admin.post(samples, flash, 201)
+    admin.undo(flash["id"])
+    assert 28 not in {sample["frame"] for sample in admin.get(samples)}
+    assert admin.claim() == []
+
+
+def test_a_file_imported_half_copied_is_completed_and_keeps_its_labels(project, admin, tmp_path):
+    project.cameras.create(name="default", audit_percent=0)
+    whole = (path := write_video(tmp_path / "a.mkv", [20, 80])).read_bytes()
+    path.write_bytes(whole[: len(whole) // 2])
+    add(project, path)
+    admin.label("Clear", *admin.items())
+    path.write_bytes(whole)
+    assert add(project, path)[0].outcome == "added"
+    video = project.videos.get()
+    samples = admin.get(f"videos/{video.pk}/samples/")
+    assert {s["frame"]: s["label"] for s in samples if s["box"]} == {20: "Clear", 80: None}
+    assert (video.frames, len({item.group for item in project.items.all()})) == (100, 1)
+    assert (video.asset.derived / "tsc-20.png").exists()
+
+
+def test_a_labelled_frame_past_the_end_is_refused_alone(project, admin, tmp_path):
+    (tmp_path / "labels.csv").write_text("file,frame,label\na.mkv,20,Clear\na.mkv,600,Blur")
+    add(project, write_video(tmp_path / "a.mkv", [20]), labels=tmp_path / "labels.csv")
+    assert "frame 600" in admin.get("videos/")["results"][0]["job"]["error"]
+    assert admin.get("status/")["classes"]["Clear"] == 1

@@ -113,3 +113,15 @@ def test_the_server_loads_no_decoder_and_screen_loads_no_django(site, tmp_path):
     )
     assert "av" in screen
     assert not screen & {"django", "torch"}
+
+
+def test_serve_replaces_a_dead_worker_and_ends_with_its_terminal(site, tmp_path):
+    site.serve()
+    (worker,) = subprocess.check_output(["pgrep", "-of", f"parent={site.server.pid}$"]).split()
+    os.kill(int(worker), signal.SIGKILL)
+    site.run(
+        "import", "lightning", write_video(tmp_path / "a.mkv"), "--project", "sky", "--no-wait"
+    )
+    until(lambda: site.status()["items"])
+    site.server.send_signal(signal.SIGHUP)
+    assert site.server.wait(30) == 0
