@@ -14,7 +14,8 @@ PLACEHOLDER = re.compile(r"(%.?|\{station\}|\{direction\})")
 
 # Year first is the one order that cannot be misread, so it needs no pattern.
 YEAR_FIRST = re.compile(
-    r"(?<!\d)(?P<Y>(?:19|20)\d\d)[-_.]?(?P<m>\d\d)[-_.]?(?P<d>\d\d)[-_. T]{0,3}"
+    r"(?<!\d)(?P<Y>(?:19|20)\d\d)[-_.]?(?:(?P<m>\d\d)|(?P<b>[a-z]{3}))[-_.]?"
+    r"(?P<d>\d\d)[-_. T]{0,3}"
     r"(?P<H>\d\d)[-_.:h]?(?P<M>\d\d)(?:[-_.:m]?(?P<S>\d\d)(?:\.?(?P<f>\d{3}))?)?(?!\d)",
     re.IGNORECASE,
 )

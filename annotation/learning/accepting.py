@@ -5,15 +5,15 @@ from collections import defaultdict
 from dataclasses import asdict, dataclass
 
 from django.db import transaction
-from django.db.models import QuerySet
+from django.db.models import Min, Q, QuerySet
 from django.utils import timezone
 
 from annotation.core.decisions import decide, lock_units
-from annotation.core.models import Decision, Item, Prediction, Project, Source, State, Ticket
+from annotation.core.models import Decision, Item, Prediction, Project, Skip, Source, State, Ticket
 from annotation.core.workflow import workflow_of
 from annotation.learning.audit import audit_results
-from annotation.learning.bounds import labels_needed, lowest_error, threshold
-from annotation.learning.loop import locked_loop
+from annotation.learning.bounds import labels_needed, lowest_error, next_test, threshold
+from annotation.learning.loop import locked_loop, request_prelabelling
 from annotation.learning.models import Draw, Loop, ModelVersion
 
 # The share of items labelled blind: the most while calibrating, the least as an audit.
@@ -28,7 +28,7 @@ BATCH = 500
 class Calibration:
     label: int
     checked: int  # blind labels of items that the model gave this class
-    more_needed: int
+    more_needed: int  # until its next test
     threshold: float | None
 
 
@@ -41,9 +41,12 @@ def _free(project: Project) -> QuerySet[Item]:
 
 def draw_lots(loop: Loop) -> None:
     """Give each new waiting item the same chance of being labelled blind."""
-    if loop.budget_percent is None or loop.current is None:
-        return
     project = loop.project
+    if loop.budget_percent is None:
+        # With auto-accept off, blind items get their proposals and their labels may teach.
+        Draw.objects.filter(item__project=project).delete()
+        Prediction.objects.filter(item__project=project, hidden=True).update(hidden=False)
+        return
     new = _free(project).filter(draw=None)
     ids = list(new.order_by("pk").values_list("pk", "group"))
     classes = project.labels.filter(retired=False, items__isnull=False).distinct().count()
@@ -70,7 +73,7 @@ def accept(project: Project, version: ModelVersion) -> None:
         budget = loop.budget_percent / 100
         if breach := _breach(loop, budget):
             loop.budget_percent, loop.breach, loop.calibration = None, breach, []
-            loop.save()
+            request_prelabelling(loop)
             return
         classes = _calibrate(project, version, budget)
         loop.calibration = [asdict(one) for one in classes]
@@ -94,8 +97,11 @@ def _breach(loop: Loop, budget: float) -> str:
 
 def _calibrate(project: Project, version: ModelVersion, budget: float) -> list[Calibration]:
     checked = defaultdict(list)
-    blind = project.items.filter(state=State.LABELLED, source=Source.PERSON, draw__blind=True)
-    for proposed, confidence, label in blind.filter(prediction__model=version.pk).values_list(
+    blind = project.items.filter(draw__blind=True, prediction__model=version.pk)
+    # One that people flagged or skipped is likely a hard one, and counts as an error until settled.
+    seen = blind.filter(Q(source=Source.PERSON) | Q(unit__in=Skip.objects.values("unit")))
+    seen = seen.alias(at=Min("decisions", filter=Q(decisions__source=Source.PERSON), default=0))
+    for proposed, confidence, label in seen.order_by("at", "pk").values_list(
         "prediction__label", "prediction__confidence", "label"
     ):
         checked[proposed].append((confidence, proposed == label))
@@ -104,7 +110,7 @@ def _calibrate(project: Project, version: ModelVersion, budget: float) -> list[C
         Calibration(
             label,
             len(checked[label]),
-            max(0, labels_needed(budget) - len(checked[label])),
+            next_test(len(checked[label]), budget) - len(checked[label]),
             threshold(checked[label], budget),
         )
         for label in in_use.values_list("pk", flat=True)

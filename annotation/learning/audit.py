@@ -27,6 +27,7 @@ def disputed(loop: Loop) -> QuerySet[Item]:
         loop.project.items.filter(
             state=State.LABELLED,
             source__in=TRUSTED,
+            prediction__label__retired=False,
             prediction__model=loop.current_id or 0,
             prediction__confidence__gte=DISPUTING_CONFIDENCE,
             # Correcting blind labels towards the model would flatter its calibration.

@@ -67,6 +67,8 @@ def change_loop(project: Project, changes: Mapping[str, Any]) -> Loop:
     loop = locked_loop(project)
     if changes.get("budget_percent", loop.budget_percent) != loop.budget_percent:
         loop.budget_set, loop.breach, loop.calibration = timezone.now(), "", []
+    if changes.get("retrain") and not loop.retrain:
+        loop.last_decision = 0  # so that upkeep looks at the labels so far
     for field, value in changes.items():
         setattr(loop, field, value)
     request_prelabelling(loop)

@@ -60,7 +60,8 @@ def tend(project: Project, latest: int) -> None:
         locked = locked_loop(project)
         if locked.last_decision != loop.last_decision:
             return  # another worker got here first
-        locked.last_decision = latest
+        if not training:  # or labels given meanwhile would never set the next run off
+            locked.last_decision = latest
         locked.save()
         if retrain:
             start_training(project, automatic=True)

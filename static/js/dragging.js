@@ -3,18 +3,20 @@ import { $, setPressed, wire } from "./dom.js";
 
 const LEAST_DRAG = 5; // pixels on screen; less is a click
 
-/** `begin()` returns nothing to refuse the drag, or a value that `move(box, value)` is given. */
+/** `begin()` returns nothing to refuse the drag, or a value that `move(box, value)` is given.
+ *  A drag that is abandoned ends with a null box. */
 export function dragBoxes(stage, { begin, move, end }) {
   const element = $(".stage");
   element.classList.add("drawing");
   wire({ draw: () => setPressed("draw", element.classList.toggle("drawing")) });
 
+  let abandon = null;
+
   function start(down) {
+    if (!down.isPrimary) return abandon?.(); // a second finger makes it a pinch
     if (!element.classList.contains("drawing") || down.button || !down.target.closest(".picture")) return;
     const value = begin();
     if (!value) return;
-    down.stopPropagation();
-    down.preventDefault();
     const [x0, y0] = stage.pixelAt(down);
     const drag = new AbortController();
     let box = null;
@@ -25,12 +27,23 @@ export function dragBoxes(stage, { begin, move, end }) {
       box = [Math.min(x, x0), Math.min(y, y0), Math.abs(x - x0), Math.abs(y - y0)];
       move(box, value);
     };
-    const stop = () => {
+    const finish = () => {
       drag.abort();
+      stage.pans = true;
+      abandon = null;
+    };
+    abandon = () => {
+      finish();
+      if (box) move(null, value);
+    };
+    const stop = () => {
+      finish();
       end?.(box, [x0, y0]);
     };
+    stage.pans = false;
     addEventListener("pointermove", follow, { signal: drag.signal });
-    for (const type of ["pointerup", "pointercancel"]) addEventListener(type, stop, { signal: drag.signal });
+    addEventListener("pointerup", stop, { signal: drag.signal });
+    addEventListener("pointercancel", abandon, { signal: drag.signal });
   }
 
   // In the capture phase, so that it comes before panning.

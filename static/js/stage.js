@@ -46,6 +46,10 @@ export class Stage {
     return this.#zoomed;
   }
 
+  set pans(on) {
+    this.#panzoom.setOptions({ disablePan: !on });
+  }
+
   fit() {
     if (this.#panzoom.getScale() !== 1) this.#panzoom.reset({ animate: false });
     this.#zoomed = false;

@@ -83,7 +83,7 @@ def _import(
     if not files:
         say("No files were found.")
     waiting = defaultdict(list)
-    with progress("Reading", 1) as advance:
+    with as_usage_errors(), progress("Reading", 1) as advance:
         for outcome in workflow_of(project).import_files(project, files, prepared, advance):
             if outcome.job and not args.no_wait:
                 waiting[outcome.job.pk].append(outcome)

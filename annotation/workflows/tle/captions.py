@@ -23,22 +23,36 @@ class Captions:
     table: LabelsTable | None = None
     table_name: str = ""  # as the user knows it
     table_folder: Path = Path()
+    sorted_roots: dict[Path, bool] = field(default_factory=dict)
     used: set[str] = field(default_factory=set)
 
     def __post_init__(self) -> None:
         self.labels = {spelling(label.name): label for label in self.project.labels.all()}
 
-    def entry_for(self, path: Path, root: Path) -> Entry:
-        """`root` is the folder that the user named."""
+    def entry_for(self, path: Path, root: Path) -> tuple[Entry, str]:
+        """Its entry, and any doubt about it. `root` is the folder that the user named."""
         if self.table:
             entry = self.table.entry_for(self._relative(path))
             self.used.add(entry.file if entry else "")
-            return entry or Entry("")
+            return entry or Entry(""), ""
         below = PurePath(os.path.relpath(path.parent, root)).parts
-        for folder in (*reversed(below), root.resolve().name):
-            if spelling(folder) in self.labels:
-                return Entry("", folder)
-        return Entry("", below[-1] if below and self.add_classes else "")
+        folders = [root.resolve().name, *below]
+        for depth in reversed(range(len(folders))):
+            # Sprite/Jellyfish is Sprite-Jellyfish.
+            for name in ("-".join(folders[depth : depth + 2]), folders[depth]):
+                if spelling(name) in self.labels:
+                    return Entry("", name), ""
+        if below and self.add_classes:
+            return Entry("", below[-1]), ""
+        doubt = below and self._has_class_folders(root) and f"no class is named {below[0]!r}"
+        return Entry(""), doubt or ""
+
+    def _has_class_folders(self, root: Path) -> bool:
+        if root not in self.sorted_roots:
+            self.sorted_roots[root] = any(
+                spelling(one.name) in self.labels for one in root.iterdir()
+            )
+        return self.sorted_roots[root]
 
     def label_named(self, name: str) -> Label:
         if spelling(name) not in self.labels:
@@ -47,6 +61,8 @@ class Captions:
                     f"the project has no class {name!r}: allow new ones (--add-classes) to add it"
                 )
             self.labels[spelling(name)] = add_label(self.project, name)
+        if self.labels[spelling(name)].retired:
+            raise UnknownClass(f"the class {name!r} is retired")
         return self.labels[spelling(name)]
 
     def unmatched(self, folders: list[Path]) -> list[str]:

@@ -3,12 +3,14 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 from datetime import timedelta
+from pathlib import Path
 
 from django.core.exceptions import ValidationError
 from django.db import transaction
 
 from annotation.core.assets import Original, as_text, register_assets
 from annotation.core.decisions import decide
+from annotation.core.file_names import time_in
 from annotation.core.models import Asset, Box, Decision, Item, Label, Project, Source, State, Unit
 from annotation.core.workflow import Outcome
 from annotation.workflows.tle.captions import Captions, UnknownClass
@@ -62,6 +64,8 @@ class Importer:
             }
             for arrival, label in good:
                 item = items[assets[arrival.original.sha256].pk]
+                if arrival.entry.group[:LONGEST_NAME] not in ("", item.group):
+                    Item.objects.filter(pk=item.pk).update(group=_group(arrival, ""))
                 boxes = [] if not label or label.background else _clipped(arrival)
                 if label and (item.label_id, item.boxes, item.source) != (
                     label.pk,
@@ -135,8 +139,9 @@ def _group(arrival: Arrival, station: str) -> str:
     """The table's group, else a station's night, whose pictures share a sky and a storm."""
     if arrival.entry.group:
         return arrival.entry.group[:LONGEST_NAME]
-    if arrival.capture.time:
-        return f"{station} {arrival.capture.time - timedelta(hours=12):%Y-%m-%d}"
+    # A name's time has no zone, which is good enough to tell one night from the next.
+    if time := arrival.capture.time or time_in(Path(arrival.file).name, "", "UTC"):
+        return f"{station} {time - timedelta(hours=12):%Y-%m-%d}"
     return arrival.original.sha256
 
 

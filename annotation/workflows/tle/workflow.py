@@ -2,6 +2,7 @@
 
 from argparse import ArgumentParser
 from collections.abc import Callable, Iterator, Mapping, Sequence
+from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -13,11 +14,12 @@ from django.http import HttpRequest
 from annotation.core.assets import OriginalMissing, original_path, pictures_address
 from annotation.core.models import Box, Item, Project, State
 from annotation.core.workflow import ItemPicture, Outcome, Workflow
+from annotation.core.zips import Importing, import_uploaded, import_with_zips
 from annotation.jobs.dispatch import enqueue
 from annotation.jobs.models import Job
 from annotation.workflows.tle.captions import Captions
 from annotation.workflows.tle.classes import GUIDE, NO_TLE
-from annotation.workflows.tle.images import fits
+from annotation.workflows.tle.images import Importer, fits
 from annotation.workflows.tle.models import TleImage
 from labeling.media.folders import Found
 from labeling.media.tables import TableError
@@ -62,16 +64,12 @@ class Tle(Workflow):
         prepared: Captions,
         progress: Callable[[float], None],
     ) -> Iterator[Outcome]:
-        from annotation.workflows.tle.importing import import_images
-
-        return import_images(prepared, files, progress)
+        return import_with_zips(files, _importing(prepared, progress))
 
     def import_upload(
         self, project: Project, folder: Path, prepared: Captions, progress: Callable[[float], None]
     ) -> Iterator[Outcome]:
-        from annotation.workflows.tle.importing import import_scratch
-
-        return import_scratch(prepared, folder, progress)
+        return import_uploaded(folder, _importing(prepared, progress))
 
     def start_demo(self, project: Project) -> None:
         enqueue(f"{TASKS}.simulate_demo", project=project.pk)
@@ -133,6 +131,12 @@ class Tle(Workflow):
         for image in TleImage.objects.filter(pk__in=item_ids):
             if not all(min(box[2:]) > 0 and fits(box, image.width, image.height) for box in boxes):
                 raise ValidationError("A box must have a size, and lie inside its picture.")
+
+
+def _importing(captions: Captions, progress: Callable[[float], None]) -> Importing:
+    from annotation.workflows.tle.importing import import_images
+
+    return partial(import_images, captions, Importer(), progress)
 
 
 def _images(items: QuerySet[Item]) -> QuerySet[TleImage]:

@@ -66,7 +66,7 @@ def suggested_references(view: View) -> list[tuple[str, ScanImage]]:
     """In each light, the clearest recent picture, unless it is a reference already."""
     good = view.images.filter(quality="good", unusable=False, clarity__isnull=False)
     best: dict[str, tuple[float, int, int | None]] = {}
-    for pk, asset, clarity, taken in good.order_by("-pk").values_list(
+    for pk, asset, clarity, taken in good.order_by("-taken").values_list(
         "pk", "asset", "clarity", "taken"
     )[:LATEST_PICTURES]:
         light = view.station.light(taken) or ""

@@ -68,6 +68,10 @@ class OverrideSerializer(serializers.Serializer[Any]):
 
 class PublishSerializer(JudgementSerializer):
     id = serializers.UUIDField(help_text="Made by the client, so that a retry publishes once.")
+    amends = Id(default=None, help_text="Refuse unless the scan has this many reports.")
+    expected = serializers.CharField(
+        default="", help_text="Refuse unless this is the computed group."
+    )
     override = OverrideSerializer(default=None, allow_null=True)
 
 

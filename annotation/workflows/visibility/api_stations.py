@@ -95,7 +95,10 @@ class SendPicture(StationEndpoint):
 
         station, fields = self.get_object(), self.validated()
         name, path = fields["file"].name, Path(fields["file"].temporary_file_path())
-        size, view = _size_of(path, name), stations.view_towards(station, fields["direction"])
+        size, view = (
+            _size_of(path, name),
+            stations.view_towards(station, fields["direction"], guessed=True),
+        )
         picture = PictureFile(name, "", keep(path, name), size)
         return Response(add_picture(Choices(self.project), view, fields["time"], picture).as_row())
 
@@ -112,9 +115,17 @@ class OneView(ViewEndpoint, generics.RetrieveUpdateDestroyAPIView[View]):
     http_method_names = ["get", "patch", "delete", "head", "options"]
     serializer_class = serializers.ViewSerializer
 
+    def perform_update(self, serializer: BaseSerializer[View]) -> None:
+        view = self.get_object()
+        azimuth = serializer.validated_data.get("azimuth", view.azimuth) % 360
+        if view.station.views.filter(azimuth=azimuth).exclude(pk=view.pk).exists():
+            raise ValidationError("Another view has that azimuth.")
+        serializer.save(azimuth=azimuth)
+        scans.set_up_changed(view.station, view)
+
     def perform_destroy(self, instance: View) -> None:
-        if instance.images.exists():
-            raise ValidationError("A view that is part of a scan cannot be removed.")
+        if not instance.removable:
+            raise ValidationError("A view whose landmarks are part of a scan cannot be removed.")
         instance.delete()
 
 

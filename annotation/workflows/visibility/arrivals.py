@@ -2,20 +2,18 @@
 
 import re
 import shutil
-from collections.abc import Callable
 from dataclasses import dataclass
 from itertools import pairwise
 from pathlib import Path
 
 from annotation.core.assets import Original, as_text, examine, keep
 from annotation.core.workflow import Outcome
+from annotation.core.zips import Namer
 from labeling.media.folders import Found
 from labeling.media.image import ImageError, is_image_candidate, load_image
 from labeling.visibility.compass import azimuth_of
 from labeling.visibility.landmarks import VisibilityError
 from labeling.visibility.observation import FieldMap, Observation, read_observation
-
-Namer = Callable[[str], str] | None  # names a file that must be copied; None leaves it in place
 
 
 @dataclass(frozen=True)
@@ -46,7 +44,7 @@ def place_of(path: Path) -> str:
 
 
 def read(
-    found: Found, field_map: FieldMap | None, name: Namer
+    found: Found, field_map: FieldMap | None, name: Namer | None
 ) -> PictureFile | ObservationFile | Outcome:
     path = Path(found.path)
     try:
@@ -68,6 +66,12 @@ def picture_named(xml: str, image: str) -> Path:
     path = folder / image.replace("\\", "/")
     if not path.parent.resolve().is_relative_to(folder) or path.name in ("", ".."):
         raise VisibilityError(f"its picture {image} lies outside its folder")
+    if not path.exists() and path.parent.is_dir():
+        # Names typed on Windows get the letter case wrong.
+        alike = [
+            one for one in path.parent.iterdir() if one.name.casefold() == path.name.casefold()
+        ]
+        return alike[0] if len(alike) == 1 else path
     return path
 
 

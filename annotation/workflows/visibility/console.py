@@ -41,7 +41,7 @@ class ShownScan:
     units: str
     time: datetime
     age_seconds: float
-    stale: bool
+    stale_after_seconds: float
     light: str | None
     latest: int  # the station's newest scan
     busy: bool  # pre-labelling is still to finish
@@ -77,7 +77,7 @@ def show_scan(scan: Scan) -> ShownScan:
     age = timezone.now() - scan.time
     return ShownScan(
         *(scan.pk, station.pk, station.name, station.units, scan.time, age.total_seconds()),
-        stale=age > STALE_INTERVALS * station.interval,
+        stale_after_seconds=STALE_INTERVALS * station.interval.total_seconds(),
         light=light,
         latest=station.scans.latest("time").pk,
         busy=bool(scan.job and scan.job.unfinished),

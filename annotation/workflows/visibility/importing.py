@@ -13,8 +13,9 @@ from annotation.core.file_names import time_in, words_in
 from annotation.core.models import Asset, Project
 from annotation.core.reading import read_each
 from annotation.core.workflow import Outcome
+from annotation.core.zips import Namer
 from annotation.workflows.visibility import arrivals, scans, stations
-from annotation.workflows.visibility.arrivals import Namer, ObservationFile, PictureFile
+from annotation.workflows.visibility.arrivals import ObservationFile, PictureFile
 from annotation.workflows.visibility.models import ScanImage, Station, View
 from labeling.media.folders import Found
 from labeling.visibility import observation
@@ -31,10 +32,14 @@ class Choices:
     name_pattern: str = ""
     field_map: observation.FieldMap | None = None
     states: Mapping[str, Sequence[StateRow]] = field(default_factory=dict)  # by a picture's place
+    table: str = ""  # that the states are from
+    set_up: Callable[[str], None] | None = (
+        None  # awaits the name of the station that the files give
+    )
 
 
 def import_scans(
-    choices: Choices, files: Sequence[Found], name: Namer, progress: Callable[[float], None]
+    choices: Choices, progress: Callable[[float], None], files: Sequence[Found], name: Namer | None
 ) -> Iterator[Outcome]:
     def read(found: Found) -> PictureFile | ObservationFile | Outcome:
         return arrivals.read(found, choices.field_map, name)
@@ -43,6 +48,18 @@ def import_scans(
     yield from (result for result in results if isinstance(result, Outcome))
     pictures = {one.place: one for one in results if isinstance(one, PictureFile)}
     documents = [one for one in results if isinstance(one, ObservationFile)]
+    if choices.set_up:
+        names = {one.observation.station for one in documents}
+        names |= {
+            words_in(Path(one.file).name, choices.name_pattern).get("station", "")
+            for one in pictures.values()
+        }
+        if len(names := names - {""}) > 1:
+            raise ValidationError(
+                f"the files are of {', '.join(sorted(names))}: set one up at a time"
+            )
+        choices.set_up(names.pop() if names else "")
+        choices.set_up = None
     loose, done = dict(pictures), 0
     # The oldest first, so that a station ends up with its latest landmarks.
     for document in sorted(documents, key=lambda one: (str(one.observation.time), one.file)):
@@ -68,6 +85,24 @@ def import_scans(
             yield _add_loose(choices, picture)
         except ValidationError as error:
             yield Outcome(picture.file, error=_cause(error))
+    yield from _unmatched(choices, files, {place.casefold() for place in pictures})
+
+
+def _unmatched(choices: Choices, files: Sequence[Found], met: set[str]) -> Iterator[Outcome]:
+    """Rows of the labels table that should have met a picture: all, if none did."""
+    roots = tuple(
+        arrivals.place_of(Path(root, "_"))[:-1].casefold()
+        for root in {f.root for f in files}
+        if root
+    )
+    for place, rows in choices.states.items():
+        if (
+            place not in met
+            and roots
+            and (place.startswith(roots) or met.isdisjoint(choices.states))
+        ):
+            why = f"line {rows[0].line}: {rows[0].file} is not among the pictures"
+            yield Outcome(choices.table, error=why)
 
 
 def _cause(error: Exception) -> str:
@@ -90,23 +125,38 @@ def _add_observation(
     time = seen.time or _time_of(station, document.file)
     source = register_assets(choices.project, [document.original])[document.original.sha256]
     current = not station.scans.filter(time__gt=time).exists()
-    outcomes, touched = [], set()
+    scans.check_time(station, time)
+    whole = None  # an observation of several views is one rotation, whatever lies near it
+    if len(seen.views) > 1:
+        hashes = [picture.original.sha256 for picture in pictures.values()]
+        whole = station.scans.filter(time=time).first() or scans.scan_holding(station, time, hashes)
+        whole = whole or scans.scan_at(station, time)
+    outcomes, touched, absent = [], set(), []
     for part in seen.views:
         view = stations.view_towards(station, part.direction, part.azimuth)
         if not (part.image or part.marks):
             continue
-        image, picture = scans.image_for(view, time), pictures.get(part.image)
+        image = (
+            scans.image_in(whole, view, time)
+            if whole
+            else scans.image_for(view, time, from_xml=True)
+        )
+        picture = pictures.get(part.image)
         touched.add(image.scan)
         if picture:
             stations.fit_picture(view, *picture.size)
-        if part.quality != "good" and not image.sighted:
-            image.unusable = part.quality == "unusable"
-            image.quality = "good" if image.unusable else part.quality[:20]
+        if part.quality == "unusable":
+            image.unusable = True
+        elif part.quality != "good":
+            image.quality = image.stated_fault = part.quality[:20]
         if part.image and not picture and not image.asset_id:
+            absent.append(part.image)
             image.awaited = arrivals.place_of(arrivals.picture_named(document.file, part.image))
         image.save()
         if not image.scan.sources.filter(pk=source.pk).exists() and part.marks:
-            rows = stations.place(view, [mark.landmark for mark in part.marks], current=current)
+            rows = stations.place(
+                view, [mark.landmark for mark in part.marks], current=current, revive=False
+            )
             items = scans.add_sightings(image, image.asset or source, rows)
             marks = zip(rows, part.marks, strict=True)
             scans.import_states(station, {items[row.pk]: m.state for row, m in marks if m.state})
@@ -119,7 +169,11 @@ def _add_observation(
     for scan in touched:
         scan.sources.add(source)
         job = scans.request_sighting(scan.pk)
-    return [Outcome(document.file, "duplicate" if known else "added", job=job), *outcomes]
+    details = {"warning": f"not there yet: {', '.join(absent)}"} if absent else {}
+    return [
+        Outcome(document.file, "duplicate" if known else "added", details=details, job=job),
+        *outcomes,
+    ]
 
 
 @transaction.atomic
@@ -138,7 +192,9 @@ def _add_loose(choices: Choices, picture: PictureFile) -> Outcome:
     direction = words.get("direction") or arrivals.direction_in(path, names)
     if direction not in names and (azimuth := azimuth_of(direction)) is not None:
         direction = name_of(azimuth) if direction.isalpha() else direction
-    return add_picture(choices, stations.view_towards(station, direction), time, picture)
+    return add_picture(
+        choices, stations.view_towards(station, direction, guessed=True), time, picture
+    )
 
 
 @transaction.atomic

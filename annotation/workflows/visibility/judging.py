@@ -3,7 +3,7 @@
 import uuid
 from collections import defaultdict
 from collections.abc import Collection, Mapping, Sequence
-from dataclasses import asdict, dataclass
+from dataclasses import asdict, dataclass, replace
 
 from django.core.exceptions import ValidationError
 from django.db import transaction
@@ -27,6 +27,7 @@ from annotation.workflows.visibility.models import (
 from labeling.visibility import observation, rules
 from labeling.visibility.landmarks import Landmark
 
+TEN_KILOMETRES_CODE = 9999  # what an observer types for 10 km or more
 CNN_THRESHOLD, CNN_DOUBT = 0.5, 0.25  # the chance of "visible", and how near to it is doubtful
 
 
@@ -137,6 +138,8 @@ class Judgement:
     obscured: Collection[int] = ()
     unusable: Collection[int] = ()  # views
     minimum_direction: str = ""
+    amends: int | None = None  # how many reports it shows, and
+    expected: str = ""  # the group that it shows; both are checked if given
 
     @property
     def states(self) -> dict[int, str]:
@@ -164,6 +167,14 @@ def publish(
             raise ValidationError("That id belongs to another report.")
         return known
     computed, _ = preview(scan, judgement)
+    if judgement.amends not in (None, scan.reports.count()):
+        raise ValidationError(
+            "Someone has published this scan meanwhile. Look at their report first."
+        )
+    if judgement.expected not in ("", computed.metar):
+        raise ValidationError(
+            f"The station's set-up has changed, and the group is now {computed.metar}."
+        )
     ours = Sighting.objects.filter(image__scan=scan).exclude(image__view__in=judgement.unusable)
     given = ours.values_list("pk", "item__source", "item__label__name")
     states = judgement.states
@@ -191,6 +202,8 @@ def _apply(override: Override, report: Report) -> None:
         raise ValidationError(
             "A minimum needs a direction, and cannot exceed the prevailing value."
         )
+    if override.prevailing == TEN_KILOMETRES_CODE:
+        override = replace(override, prevailing=10_000)
     report.metar = rules.group_for(
         override.prevailing, override.minimum, override.direction or None
     )

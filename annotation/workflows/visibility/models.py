@@ -76,6 +76,10 @@ class View(models.Model):
         ordering = ["azimuth"]
         constraints = [models.UniqueConstraint(fields=["station", "direction"], name="one_view")]
 
+    @property
+    def removable(self) -> bool:
+        return not Sighting.objects.filter(landmark__view=self).exists()
+
 
 class Landmark(models.Model):
     """It never changes: a moved one is retired and replaced, so that old scans stay true."""
@@ -132,6 +136,7 @@ class ScanImage(models.Model):
     awaited = models.TextField(blank=True, db_index=True, help_text="A file that its XML named.")
     late = models.BooleanField(default=False)
     repeats = models.JSONField(default=list, help_text="Hashes of other pictures sent for it.")
+    stated_fault = models.CharField(max_length=20, blank=True, help_text="Its quality, by its XML.")
     unusable = models.BooleanField(default=False, help_text="An observer struck it out.")
     # From pre-labelling.
     sighted = models.BooleanField(default=False)
@@ -144,6 +149,7 @@ class ScanImage(models.Model):
 
     class Meta:
         constraints = [models.UniqueConstraint(fields=["scan", "view"], name="one_picture_a_view")]
+        indexes = [models.Index(fields=["view", "taken"])]
 
 
 class Sighting(models.Model):

@@ -9,12 +9,12 @@ from pathlib import Path
 from typing import Any, TypeVar
 
 from django.core.exceptions import ValidationError
+from django.db import transaction
 
 from annotation.core.assets import examine, register_assets
 from annotation.core.file_names import validate_pattern
 from annotation.core.models import Project
 from annotation.workflows.visibility import scans, stations
-from annotation.workflows.visibility.models import Station
 from labeling.visibility.landmarks import VisibilityError, read_landmarks, read_states
 from labeling.visibility.observation import read_field_map
 
@@ -47,17 +47,21 @@ def prepare(project: Project, options: Mapping[str, Any]) -> Any:
         for row in _naming(table, lambda: read_states(table)):
             picture = os.path.normpath(Path(table).parent / row.file.replace("\\", "/"))
             states[place_of(Path(picture)).casefold()].append(row)
-        choices.states = states
+        choices.states, choices.table = states, str(table)
     if any(options.get(key) for key in ("landmarks", "reference", "time_zone")):
-        station = stations.station_named(project, choices.station)
-        choices.station = station.name
-        _set_up(station, options)
+        choices.set_up = partial(_set_up, project, options)
+        if choices.station:
+            choices.set_up(choices.station)
+            choices.set_up = None
     return choices
 
 
-def _set_up(station: Station, options: Mapping[str, Any]) -> None:
+@transaction.atomic
+def _set_up(project: Project, options: Mapping[str, Any], name: str) -> None:
     from annotation.workflows.visibility.arrivals import direction_in
     from labeling.media.image import ImageError, load_image
+
+    station = stations.station_named(project, name)
 
     def add_reference(path: Path) -> None:
         try:

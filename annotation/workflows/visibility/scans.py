@@ -1,8 +1,9 @@
 """Putting pictures and observations into scans. Nothing here decodes."""
 
-from collections.abc import Mapping, Sequence
-from datetime import datetime
+from collections.abc import Collection, Mapping, Sequence
+from datetime import UTC, datetime, timedelta
 
+from django.core.exceptions import ValidationError
 from django.db import transaction
 from django.utils import timezone
 
@@ -24,24 +25,47 @@ from annotation.workflows.visibility.stations import active
 TASKS = "annotation.workflows.visibility.tasks"
 # Of the interval. A rotation ends before the next begins, and clocks wander a little.
 ROTATION_SHARE = 0.9
+REPEAT_SHARE = 0.1  # of the interval: a view seen again this soon is not the next rotation
+EARLIEST = datetime(1900, 1, 1, tzinfo=UTC)
 RESIGHTED = 50  # the latest scans, when a station's set-up changes
 
 
-def image_for(view: View, taken: datetime) -> ScanImage:
+def image_for(view: View, taken: datetime, *, from_xml: bool = False) -> ScanImage:
     """The place of a view's picture of that time. Call it with the station locked."""
     station, reach = view.station, ROTATION_SHARE * view.station.interval
-    near = station.scans.filter(time__gt=taken - reach, time__lt=taken + reach / 2)
-    if known := view.images.filter(scan__in=near, taken=taken).first():
+    check_time(station, taken)
+    again = timedelta() if from_xml else REPEAT_SHARE * station.interval
+    if known := view.images.filter(taken__range=(taken - again, taken + again)).first():
         return known
+    near = station.scans.filter(time__gt=taken - reach, time__lt=taken + reach / 2)
+    lacking = [scan for scan in near if not scan.images.filter(view=view).exists()]
     # The rotation under way, else one whose later pictures arrived first.
-    scans = sorted(
-        near.exclude(images__view=view), key=lambda s: (s.time > taken, abs(s.time - taken))
-    )
-    scan = scans[0] if scans else station.scans.filter(time=taken).first()
-    if scan is None:
-        unit = Unit.objects.create(project_id=station.project_id)
-        scan = Scan.objects.create(unit=unit, station=station, time=taken)
+    scan = min(lacking, key=lambda s: (s.time > taken, abs(s.time - taken)), default=None)
+    return image_in(scan or scan_at(station, taken), view, taken)
+
+
+def image_in(scan: Scan, view: View, taken: datetime) -> ScanImage:
     return ScanImage.objects.get_or_create(scan=scan, view=view, defaults={"taken": taken})[0]
+
+
+def check_time(station: Station, time: datetime) -> None:
+    if not EARLIEST < time < timezone.now() + station.interval:
+        # It would stay the latest scan, and look fresh, until that time came.
+        raise ValidationError(
+            f"its time, {time:%Y-%m-%d %H:%M %Z}, cannot be: is the time zone right?"
+        )
+
+
+def scan_at(station: Station, time: datetime) -> Scan:
+    return station.scans.filter(time=time).first() or Scan.objects.create(
+        unit=Unit.objects.create(project_id=station.project_id), station=station, time=time
+    )
+
+
+def scan_holding(station: Station, time: datetime, hashes: Collection[str]) -> Scan | None:
+    """The scan of this rotation that its pictures began, if they came before their XML."""
+    near = station.scans.filter(time__gte=time, time__lt=time + ROTATION_SHARE * station.interval)
+    return near.filter(images__asset__sha256__in=hashes).order_by("time").first()
 
 
 def attach(image: ScanImage, asset: Asset) -> tuple[str, str]:
@@ -63,6 +87,14 @@ def attach(image: ScanImage, asset: Asset) -> tuple[str, str]:
 
 def add_sightings(image: ScanImage, asset: Asset, landmarks: Sequence[Landmark]) -> dict[int, int]:
     """Make these the picture's landmarks, and keep any that are judged. Items by landmark."""
+    by_name = {landmark.name.casefold(): landmark.pk for landmark in landmarks}
+    present = set(image.sightings.values_list("landmark", flat=True))
+    for pk, name in image.sightings.exclude(item__state=State.WITHDRAWN).values_list(
+        "pk", "landmark__name"
+    ):
+        # A landmark that was edited keeps its item, and so what people said of it.
+        if (successor := by_name.get(name.casefold())) and successor not in present:
+            Sighting.objects.filter(pk=pk).update(landmark=successor)
     rows = image.sightings.values_list("landmark", "pk", "item__state")
     items = {landmark: item for landmark, item, _ in rows}
     wanted = {landmark.pk for landmark in landmarks}
@@ -73,8 +105,9 @@ def add_sightings(image: ScanImage, asset: Asset, landmarks: Sequence[Landmark])
     ]
     decide(changes)
     scan, new = image.scan, [landmark for landmark in landmarks if landmark.pk not in items]
-    # A day's scans show the same weather, so they share a split.
-    group = f"{scan.station_id} {scan.time:%Y-%m-%d}"
+    # A night's scans show the same fog, so they share a split, from one local noon to the next.
+    solar = scan.time + timedelta(hours=(scan.station.longitude or 0) / 15 - 12)
+    group = f"{scan.station_id} {solar:%Y-%m-%d}"
     made = Item.objects.bulk_create(
         Item(project_id=asset.project_id, unit_id=scan.pk, asset=asset, group=group) for _ in new
     )

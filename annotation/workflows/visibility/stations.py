@@ -1,11 +1,13 @@
 """Setting a station up: its views, landmarks and references."""
 
+import shutil
 from collections.abc import Mapping, Sequence
 from typing import Any
 
 from django.core.exceptions import ValidationError
 from django.db import transaction
 
+from annotation.core.assets import keep, original_path
 from annotation.core.models import Asset, Project
 from annotation.workflows.visibility.models import Landmark, Reference, Station, View
 from labeling.visibility import landmarks
@@ -36,8 +38,14 @@ def change_station(station: Station, changes: Mapping[str, Any]) -> Station:
     return station
 
 
-def view_towards(station: Station, direction: str, azimuth: float | None = None) -> View:
-    """The view of that name or bearing, made if it is new. With neither, the only view."""
+def view_towards(
+    station: Station, direction: str, azimuth: float | None = None, *, guessed: bool = False
+) -> View:
+    """The view of that name or bearing, made if it is new. With neither, the only view.
+
+    A direction `guessed` from a picture adds no view to a station that has been set up, where it
+    would take a share of the horizon in every scan.
+    """
     views = list(station.views.all())
     if not direction and azimuth is None:
         if len(views) > 1:
@@ -52,6 +60,8 @@ def view_towards(station: Station, direction: str, azimuth: float | None = None)
     for view in views:
         if abs((view.azimuth - azimuth + 180) % 360 - 180) < SAME_DIRECTION:
             return view
+    if guessed and Landmark.objects.filter(view__station=station).exists():
+        raise ValidationError(f"{station.name} has no view towards {direction}: add it first")
     view = View(station=station, direction=direction, azimuth=azimuth % 360)
     view.full_clean()
     view.save()
@@ -78,32 +88,33 @@ def _check_inside(marks: Sequence[landmarks.Landmark], width: int, height: int) 
 
 
 def place(
-    view: View, marks: Sequence[landmarks.Landmark], *, current: bool = True
+    view: View, marks: Sequence[landmarks.Landmark], *, current: bool = True, revive: bool = True
 ) -> list[Landmark]:
-    """The rows for these landmarks. If `current`, each replaces another of the same name."""
+    """The rows for these landmarks. If `current`, each replaces another of the same name.
+
+    Without `revive`, one that was retired stays so: a camera's XML does not undo an admin's edit.
+    """
     if view.width:
         _check_inside(marks, view.width, view.height)
-    known, rows = list(view.landmarks.order_by("retired")), []
+    known, rows = list(view.landmarks.order_by("retired", "-pk")), []
     for mark in marks:
         namesakes = [one for one in known if one.name.casefold() == mark.name.casefold()]
-        box = list(mark.box) if mark.box else None
+        box, use = list(mark.box) if mark.box else None, mark.use
+        if box is None and namesakes:
+            box, use = namesakes[0].box, namesakes[0].use
         row = next(
             (
                 one
                 for one in namesakes
-                if one.distance == mark.distance
-                and (box is None or (one.box, one.use) == (box, mark.use))
+                if (one.distance, one.box, one.use) == (mark.distance, box, use)
             ),
             None,
-        ) or Landmark.objects.create(
-            view=view,
-            name=mark.name,
-            distance=mark.distance,
-            box=box,
-            use=mark.use,
-            retired=not current,
         )
-        if current and (row.retired or any(one != row and not one.retired for one in namesakes)):
+        replaces = current and (row is None or (row.retired and revive))
+        row = row or Landmark.objects.create(
+            view=view, name=mark.name, distance=mark.distance, box=box, use=use, retired=not current
+        )
+        if replaces and namesakes:
             Landmark.objects.filter(pk__in=[one.pk for one in namesakes]).update(retired=True)
             Landmark.objects.filter(pk=row.pk).update(retired=False)
         rows.append(row)
@@ -129,4 +140,7 @@ def add_reference(view: View, asset: Asset, size: tuple[int, int], light: str = 
     fit_picture(view, *size)
     if size != (view.width, view.height):
         raise ValidationError(f"A reference must be {view.width}x{view.height}, as its view is.")
+    # Cameras overwrite and delete their files, and a view without its reference has no proposals.
+    kept = keep(original_path(asset), asset.file, shutil.copyfile)
+    Asset.objects.filter(pk=asset.pk).update(location=kept.location, modified_ns=kept.modified_ns)
     return Reference.objects.update_or_create(view=view, asset=asset, defaults={"light": light})[0]

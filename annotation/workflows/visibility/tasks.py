@@ -64,8 +64,8 @@ def _sight(scan: Scan, image: ScanImage) -> list[Sighting]:
         return []
     station, view = scan.station, image.view
     picture = load_image(original_path(image.asset))
-    earlier = view.images.filter(scan__time__lt=scan.time, asset__isnull=False)
-    last = earlier.select_related("asset").order_by("-scan__time").first()
+    earlier = view.images.filter(taken__lt=image.taken, asset__isnull=False)
+    last = earlier.select_related("asset").order_by("-taken").first()
     previous = None
     if last and last.asset and is_intact(last.asset):
         previous = load_image(last.asset.path)
@@ -78,7 +78,7 @@ def _sight(scan: Scan, image: ScanImage) -> list[Sighting]:
     # A noon reference fails at dawn, so one of another light is used only if there is no other.
     references = [one for one in references if one.light in ("", light)] or references
     if not references or not landmarks:
-        image.quality = picture_quality(picture, previous)
+        image.quality = image.stated_fault or picture_quality(picture, previous)
         lack = "reference picture" if landmarks else "landmarks"
         raise VisibilityError(f"this view has no {lack} yet")
     method = station.method if station.method in METHODS else METHODS[0]
@@ -86,7 +86,7 @@ def _sight(scan: Scan, image: ScanImage) -> list[Sighting]:
         _prepared(original_path(one.asset), one.asset.sha256, landmarks) for one in references
     ]
     result = sight(picture, prepared, method, station.thresholds.get(method), previous)
-    image.quality, image.shift = result.quality, list(result.shift)
+    image.quality, image.shift = image.stated_fault or result.quality, list(result.shift)
     image.reference = references[result.reference].asset
     for row, one in zip(sightings, result.landmarks, strict=True):
         row.method, row.score, row.proposed, row.doubtful = (

@@ -2,8 +2,8 @@
 
 from argparse import ArgumentParser
 from collections.abc import Callable, Iterator, Mapping, Sequence
-from dataclasses import replace
 from datetime import timedelta
+from functools import partial
 from pathlib import Path
 from typing import Any
 from zipfile import ZipFile
@@ -15,10 +15,11 @@ from django.utils import timezone
 from annotation.core.assets import pictures_address
 from annotation.core.models import Item, Project, Role
 from annotation.core.workflow import ItemPicture, Outcome, Workflow
+from annotation.core.zips import Importing, import_uploaded, import_with_zips
 from annotation.jobs.dispatch import enqueue
 from annotation.workflows.visibility import pages, preparing
 from annotation.workflows.visibility.models import CLASS_OF, CNN, OBSCURED, VISIBLE, Sighting
-from labeling.media.folders import Found, find_files
+from labeling.media.folders import Found
 
 # Tens of thousands of landmarks come each day, and old ones are not judged again.
 PREDICTED_FOR = timedelta(days=2)
@@ -55,20 +56,12 @@ class Visibility(Workflow):
     def import_files(
         self, project: Project, files: Sequence[Found], prepared: Any, progress: Progress
     ) -> Iterator[Outcome]:
-        from annotation.workflows.visibility.importing import import_scans
-
-        return import_scans(prepared, files, None, progress)
+        return import_with_zips(files, _importing(prepared, progress))
 
     def import_upload(
         self, project: Project, folder: Path, prepared: Any, progress: Progress
     ) -> Iterator[Outcome]:
-        from annotation.workflows.visibility.importing import import_scans
-
-        def named(path: str) -> str:
-            return Path(path).relative_to(folder).as_posix()
-
-        for outcome in import_scans(prepared, list(find_files([str(folder)])), named, progress):
-            yield replace(outcome, file=named(outcome.file))
+        return import_uploaded(folder, _importing(prepared, progress))
 
     def start_demo(self, project: Project) -> None:
         enqueue(pages.DEMO, project=project.pk)
@@ -114,3 +107,9 @@ class Visibility(Workflow):
 
     def acceptable(self, items: QuerySet[Item]) -> QuerySet[Item]:
         return items.none()
+
+
+def _importing(choices: Any, progress: Progress) -> Importing:
+    from annotation.workflows.visibility.importing import import_scans
+
+    return partial(import_scans, choices, progress)

@@ -10,16 +10,17 @@ export class Boxes {
 
   constructor(stage) {
     this.#stage = stage;
-    let others;
+    let before;
     dragBoxes(stage, {
       begin: () => {
-        others = this.#proposed ? [] : this.all; // a drawn box replaces the model's
+        before = { all: this.all, proposed: this.#proposed };
         return this.#view;
       },
       move: (box, view) => {
         if (view !== this.#view) return;
-        this.#proposed = false;
-        this.all = [...others, box];
+        this.#proposed = !box && before.proposed;
+        // A drawn box replaces the model's.
+        this.all = box ? [...(before.proposed ? [] : before.all), box] : before.all;
         this.#draw();
       },
     });

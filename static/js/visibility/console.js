@@ -28,11 +28,13 @@ let work = null;
 let view = null;
 let selected = null;
 let heated = null;
+let takenAt; // by this clock, so that pictures go on ageing while the server is away
 let news = null; // the query for what has been announced
 let publishing = false;
 
 // What the machine has delivered, as against what the observer has done.
 const delivered = (scan) => JSON.stringify(scan.views.map((one) => [one.pictures, one.landmarks.map(({ item, proposed }) => [item, proposed])]));
+const judged = (scan) => JSON.stringify([scan.reports.length, scan.views.flatMap((one) => one.landmarks.map(({ label }) => label))]);
 
 async function open(query) {
   await outbox.flush();
@@ -47,7 +49,8 @@ async function open(query) {
   for (const { pictures } of scan.views) if (pictures) picture(`${pictures}picture.jpg`);
   $("#curtain").hidden = true;
   $("#console").classList.remove("vacant");
-  showAge(scan);
+  takenAt = Date.now() - 1000 * scan.age_seconds;
+  showAge();
   const first = work.landmarks.find((one) => one.item === item) ?? work.pressing[0];
   if (first) select(first);
   else look(scan.views.find(({ id }) => id === view?.id) ?? scan.views[0]);
@@ -139,7 +142,7 @@ const neighbour = (list, one, step) => list.at((list.indexOf(one) + step) % list
 async function publish(override) {
   const last = work.scan.reports.at(-1);
   if (publishing) return;
-  if (last && !override && !work.touched && last.computed_metar === work.preview?.report.metar) return notify("Already published.");
+  if (last && !override && !work.touched && !last.reason && last.metar === work.preview?.report.metar) return notify("Already published.");
   publishing = true;
   try {
     const report = await work.publish(override);
@@ -153,7 +156,10 @@ async function publish(override) {
   publishing = false;
 }
 
-function showAge({ station_name: name, time, age_seconds: age, stale, busy }) {
+function showAge() {
+  const { station_name: name, time, stale_after_seconds: limit, busy } = work.scan;
+  const age = (Date.now() - takenAt) / 1000;
+  const stale = age > limit;
   const minutes = Math.max(0, Math.round(age / 60));
   const old = minutes < 120 ? `${minutes} min` : minutes < 2880 ? `${Math.round(minutes / 60)} h` : `${Math.round(minutes / 1440)} days`;
   $("#when").textContent = `${name}, ${time.slice(0, 16).replace("T", " ")} UTC, ${old} ago${busy ? ", pre-labelling" : ""}`;
@@ -167,30 +173,33 @@ async function check() {
   try {
     if (!work) await open(location.search.slice(1));
     else if (!document.hidden) {
-      const asked = work;
+      const [asked, edits, saved] = [work, work.edits, !outbox.entries.length];
       const scan = await api("GET", `console/?scan=${work.scan.id}`);
-      if (asked === work) await announce(scan);
+      // Otherwise the answer may lack this observer's own latest changes.
+      if (asked === work && edits === work.edits && saved && !publishing) await announce(scan);
     }
     failure = null;
   } catch (error) {
     if (work) failure = error;
     else $("#curtain h2").textContent = error.message;
   }
+  if (work) showAge();
   showSaving(outbox.entries.length, outbox.failure ?? failure);
   setTimeout(check, !work || work.scan.busy ? CHECK_MS / 4 : CHECK_MS);
 }
 
 async function announce(scan) {
   const changed = delivered(scan) !== delivered(work.scan);
-  // Nothing changes under an observer's hands. Only proposals that were awaited come by themselves.
-  if (changed && work.scan.busy && !work.touched && !scan.busy) return open(`scan=${scan.id}`);
+  const corrected = judged(scan) !== judged(work.scan);
+  // Nothing changes under an observer's hands. An untouched scan takes in the proposals that it
+  // was waiting for, and what a colleague has decided.
+  if (!work.touched && ((changed && work.scan.busy && !scan.busy) || corrected)) return open(`scan=${scan.id}`);
   work.scan.busy = scan.busy;
-  work.scan.reports = scan.reports.length > work.scan.reports.length ? scan.reports : work.scan.reports;
-  news = (changed && !scan.busy && `scan=${scan.id}`) || (scan.latest !== scan.id && `station=${scan.station}`) || null;
-  $('[data-do="news"] span').textContent = news?.startsWith("scan") ? "This scan has more to show" : "A newer scan has arrived";
-  showAge(scan);
-  if (work.current) panels.showReport(work, view);
-  else work.compute();
+  const more = (changed && !scan.busy) || corrected;
+  news = (more && `scan=${scan.id}`) || (scan.latest !== scan.id && `station=${scan.station}`) || null;
+  const about = corrected ? "Someone else has changed this scan" : "This scan has more to show";
+  $('[data-do="news"] span').textContent = more ? about : "A newer scan has arrived";
+  work.compute();
 }
 
 const actions = {
@@ -227,9 +236,9 @@ $("#override form").addEventListener("submit", (event) => {
   publish({ ...fields, prevailing: metres(fields.prevailing), minimum: metres(fields.minimum) });
 });
 
-let down;
 $(".picture").addEventListener("rescale", drawPicture);
-$(".stage").addEventListener("pointerdown", (event) => (down = event.target.closest(".picture") && event), { capture: true });
+let down = null; // a second finger makes it a pinch, and no tap
+$(".stage").addEventListener("pointerdown", (event) => (down = event.isPrimary && event.target.closest(".picture:not(.unmarked)") && event), { capture: true });
 $(".stage").addEventListener("pointerup", (up) => {
   if (!view || !down || up.button || Math.hypot(up.clientX - down.clientX, up.clientY - down.clientY) > TAP_PIXELS) return;
   toggle(markAt(marks(), stage.pixelAt(up), stage.grain)?.landmark, up);

@@ -15,7 +15,7 @@ export class Work {
   #key;
   #steps = [];
   #asking = null;
-  #edits = 0;
+  edits = 0;
   #publishing = null;
 
   constructor(scan, outbox, scope, onChange) {
@@ -82,17 +82,24 @@ export class Work {
   }
 
   async publish(override = null) {
-    const body = { ...this.judgement, override };
+    await this.compute();
+    if (!this.current) throw new Error("No connection to the server.");
+    const body = { ...this.judgement, override, amends: this.scan.reports.length, expected: this.preview.report.metar };
     // The same report keeps its id, so that trying again after a lost answer publishes once.
     const text = JSON.stringify(body);
     if (this.#publishing?.text !== text) this.#publishing = { text, id: newId() };
     if (!(await this.#outbox.flush())) throw this.#outbox.failure;
-    const report = await api("POST", `scans/${this.scan.id}/reports/`, { ...body, id: this.#publishing.id });
+    const report = await api("POST", `scans/${this.scan.id}/reports/`, { ...body, id: this.#publishing.id }).catch((error) => {
+      this.current = false;
+      this.compute();
+      throw error;
+    });
     this.#publishing = null;
     localStorage.removeItem(this.#key);
     const usable = this.landmarks.filter(({ view }) => !body.unusable.includes(view));
     for (const one of usable) one.label = stateOf(one);
     this.scan.reports = [...this.scan.reports.filter(({ version }) => version !== report.version), report];
+    this.edits += 1;
     this.#steps = [];
     this.touched = false;
     return report;
@@ -106,7 +113,7 @@ export class Work {
   #edited() {
     this.touched = true;
     this.current = false;
-    this.#edits += 1;
+    this.edits += 1;
     this.compute();
     this.#onChange();
   }
@@ -114,9 +121,9 @@ export class Work {
   async #compute() {
     try {
       while (!this.current) {
-        const edits = this.#edits;
+        const edits = this.edits;
         this.preview = await api("POST", `scans/${this.scan.id}/preview/`, this.judgement);
-        this.current = edits === this.#edits;
+        this.current = edits === this.edits;
         this.#onChange();
       }
     } catch {

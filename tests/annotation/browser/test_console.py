@@ -84,6 +84,16 @@ def test_toggles_outlast_a_dead_server_and_a_new_scan_waits_its_turn(site, page,
     expect(page.locator("#metar")).to_have_text("1200")
 
 
+def test_a_colleagues_corrections_reach_an_untouched_console(site, page, open_page):
+    site.add_user("olga", "observer", "fog")
+    other = open_page("olga", "/projects/fog/")
+    other.click("text=Open the console")
+    other.wait_for_selector("[data-item]")
+    other.keyboard.press("ArrowLeft")
+    other.keyboard.press("Space")
+    expect(page.locator("#metar")).to_have_text("3000 1200W")
+
+
 def test_a_station_is_set_up_in_the_browser(site, open_page, tmp_path):
     (tmp_path / "nothing").mkdir()
     site.run("import", "visibility", "nothing", "--project", "fog")

@@ -54,17 +54,17 @@ def blind(tle):
 def test_auto_accept_waits_for_blind_labels_then_accepts_and_its_audit_can_stop_it(
     tle, owner, propose
 ):
-    propose([("Sprite", 0.99)] * 100 + [("Sprite", 0.6)] * 10 + [("Halo", 0.99)] * 5)
+    propose([("Sprite", 0.99)] * 130 + [("Elve", 0.6)] * 10 + [("Halo", 0.99)] * 5)
     owner.label("Sprite", tle.items.first().pk)
     owner.label("Halo", tle.items.last().pk)
     assert owner.get("status/")["sources"]["model"] == 0
-    assert change(owner, budget_percent=20)["calibration"][0]["more_needed"] == 14
+    assert change(owner, budget_percent=20)["calibration"][0]["more_needed"] == 17
 
     hidden = blind(tle)
-    shown = [unit["items"][0] for unit in owner.claim(len(hidden))]
-    assert {item["id"]: item["proposal"] for item in shown} == dict.fromkeys(hidden)
+    shown = [unit["items"][0] for unit in owner.claim(min(50, len(hidden)))]
+    assert all(item["id"] in hidden and item["proposal"] is None for item in shown)
     sure = Prediction.objects.filter(pk__in=hidden, confidence=0.99, label__name="Sprite")
-    owner.label("Elve", *hidden)
+    owner.label("Halo", *hidden)
     owner.label("Sprite", *sure.values_list("pk", flat=True))
     (on_screen,) = owner.items(1)
     change(owner)
@@ -79,6 +79,7 @@ def test_auto_accept_waits_for_blind_labels_then_accepts_and_its_audit_can_stop_
     owner.label("No TLE", *blind(tle))
     loop = change(owner)
     assert (loop["budget_percent"], "disagreed" in loop["breach"]) == (None, True)
+    assert not Prediction.objects.filter(hidden=True).exists()
     owner.post("learning/take-back/", status=204)
     assert not accepted.all().exists()
 

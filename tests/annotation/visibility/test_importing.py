@@ -10,7 +10,7 @@ from tests.support.airport import write_scan, write_view
 from tests.support.project import Member, add, run_jobs
 
 XML = """<observation version="1" station="LZTT" time="2019-08-30T01:0{minute}:00Z">
-  <view direction="{direction}" image="{image}">
+  <view direction="{direction}" image="{image}" quality="{quality}">
     <landmark name="Mast" distance="{distance}" x="{x}" y="150" width="48" height="48"
       state="visible"/>
   </view>
@@ -18,7 +18,14 @@ XML = """<observation version="1" station="LZTT" time="2019-08-30T01:0{minute}:0
 
 
 def write_xml(path, **changes):
-    fields = {"minute": 0, "direction": "N", "image": "n.png", "distance": 300, "x": 40} | changes
+    fields = {
+        "minute": 0,
+        "direction": "N",
+        "image": "n.png",
+        "distance": 300,
+        "x": 40,
+        "quality": "good",
+    } | changes
     path.write_text(XML.format(**fields))
     return path
 
@@ -134,10 +141,38 @@ def test_exported_xml_imports_back_to_the_same_result(airport, chief, tmp_path):
         export = member.post("exports/", {"format": "xml"}, 201)
         run_jobs()
         archive = zipfile.ZipFile(io.BytesIO(member.get(f"exports/{export['id']}/download/")))
-        archive.extractall(tmp_path / member.user.username)
+        (tmp_path / "export.zip").write_bytes(archive.fp.getvalue())
         return {name: archive.read(name) for name in archive.namelist()}
 
     first, copy = exported(chief), create_project("copy", "visibility")
-    assert not any(outcome.error for outcome in add(copy, tmp_path / "cleo"))
+    assert not any(outcome.error for outcome in add(copy, tmp_path / "export.zip"))
     assert copy.stations.get().scans.get().proposed_metar == report["metar"] == "3000 0300W"
     assert exported(Member(copy, "admin")) == first
+
+
+def test_set_up_goes_to_the_station_that_the_files_name_and_a_stated_fault_stands(
+    fog, observer, tmp_path
+):
+    reference = write_view(tmp_path / "clear" / "N.png", "N", 4)
+    write_view(tmp_path / "N.PNG", "N", 4, seed=1)
+    add(fog, write_xml(tmp_path / "n.xml", quality="obstructed"), reference=[reference])
+    reference.unlink()
+    assert [station.name for station in fog.stations.all()] == ["LZTT"]
+    view = views(observer)["N"]
+    assert (view["quality"], view["landmarks"][0]["proposed"]) == ("obstructed", "")
+    observer.get(f"{view['reference']}picture.png")
+
+
+@pytest.mark.parametrize(
+    ("name", "cause"), [("N_20990101_1200.png", "time zone"), ("NNE_20260714_1300.png", "no view")]
+)
+def test_a_stray_picture_cannot_take_over_the_console(fog, airport, tmp_path, name, cause):
+    (outcome,) = add(fog, write_view(tmp_path / name, "N", 1))
+    assert cause in outcome.error
+    assert (airport.scans.count(), airport.views.count()) == (1, 4)
+
+
+def test_a_view_sent_again_seconds_later_does_not_split_its_rotation(fog, airport, tmp_path):
+    write_view(tmp_path / "next" / "E_20260714_120515.png", "E", 1, seed=9)
+    add(fog, write_scan(tmp_path / "next", "1205"))
+    assert [scan.images.count() for scan in airport.scans.all()] == [4, 4]

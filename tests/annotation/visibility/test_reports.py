@@ -106,3 +106,28 @@ def test_the_threshold_is_fitted_to_the_stations_decisions(fog, airport, chief, 
         "label__name", "sighting__score"
     ):
         assert (score > threshold) == (label == "Visible")
+
+
+def test_a_report_is_refused_if_the_screen_was_out_of_date(airport, observer):
+    scan, states = screen(observer)
+    body = {"id": str(uuid.uuid4()), **states}
+    assert (
+        "now 3000 0300W"
+        in observer.post(f"{scan}reports/", body | {"expected": "9999"}, 400)["detail"]
+    )
+    assert publish(observer, override={"prevailing": 9999, "reason": "Clear"})["metar"] == "9999"
+    assert "meanwhile" in observer.post(f"{scan}reports/", body | {"amends": 0}, 400)["detail"]
+
+
+def test_an_edited_landmark_keeps_what_was_said_of_it(airport, chief):
+    view = airport.views.get(direction="W")
+    old = view.landmarks.get(distance=1200)
+    chief.label("Visible", old.sightings.get().pk)
+    chief.post(
+        f"views/{view.pk}/landmarks/",
+        {"name": old.name, "distance": 1300, "box": old.box, "replaces": old.pk},
+        201,
+    )
+    run_jobs()
+    assert airport.scans.get().proposed_metar == "3000 1300W"
+    assert len(chief.get("console/")["views"][3]["landmarks"]) == 4
