@@ -38,7 +38,8 @@ def map_isolated(
         while delivered < len(items):
             while len(running) < jobs and started < len(items):
                 receiver, sender = context.Pipe(duplex=False)
-                process = context.Process(target=_serve, args=(work, items[started], sender))
+                arguments = (work, items[started], sender, [receiver, *running])
+                process = context.Process(target=_serve, args=arguments)
                 process.start()
                 sender.close()
                 running[receiver] = (started, process)
@@ -68,7 +69,11 @@ def map_isolated(
             child.join()
 
 
-def _serve(work: Callable[..., Any], item: object, pipe: Connection) -> None:
+def _serve(
+    work: Callable[..., Any], item: object, pipe: Connection, inherited: list[Connection]
+) -> None:
+    for receiver in inherited:
+        receiver.close()  # or the pipes would outlive the parent
     signal.signal(signal.SIGINT, signal.SIG_IGN)  # the parent answers it, and ends this process
     signal.signal(signal.SIGPIPE, signal.SIG_DFL)  # with the parent gone, end without a word
     try:

@@ -16,7 +16,9 @@ INSTANT = 0.04  # seconds: one frame of the slowest ordinary video
 SUDDEN = 0.5  # share of the rise that must come, or go, in an instant
 FALLEN = 0.5  # share of the rise that must go again
 STILL_LIT = 0.15  # share of the rise
-DRIFT = 3.0  # grey levels by which cloud and codec may move a place's brightness meanwhile
+# Cloud and codec move a place's brightness meanwhile, so a faint flash is over once it is within
+# this many grey levels of where it began, and under this share of its rise.
+DRIFT, NEARLY_FALLEN = 3.0, 0.4
 SAMPLE = 48  # cells or pixels that are followed
 
 
@@ -66,7 +68,7 @@ def follow(stretch: Stretch, levels: Levels, foot: int, top: int) -> Course | No
     after = levels[top : top + stretch.frames(LONGEST_FLASH) + 1] - levels[foot]
     # Against the highest so far: a flash may climb in stages, and need only fall from the last.
     fallen = after < np.maximum.accumulate(after) - FALLEN * height
-    dark = after < max(STILL_LIT * height, min(0.8 * FALLEN * height, DRIFT))
+    dark = after < max(STILL_LIT * height, min(NEARLY_FALLEN * height, DRIFT))
     bright = int(fallen.argmax()) if fallen.any() else len(after)
     last = top - 1 + (int(dark.argmax()) if dark.any() else bright)
     lit, instant = levels[foot : last + 2], stretch.frames(INSTANT)

@@ -20,8 +20,9 @@ from labeling.media.pixels import Pixels
 
 SEARCHED = 3.0  # seconds at a time; with their margins, they also give each place's usual change
 WORKING_FPS = 60  # faster video is brought down to about this
-LONGEST_HOLD = 32  # frames in one, to bound memory; video that is faster still is slow motion
-SLOWEST_FPS = 10  # slower video counts as this fast, or a second would hold too few frames
+LONGEST_HOLD = 16  # frames in one, to bound memory
+# Rates beyond these count as these: a second would hold too few frames, or take too much memory.
+SLOWEST_FPS, FASTEST_FPS = 10, 90
 FEWEST_FRAMES = 3  # with two, a flash cannot be told from a step
 
 
@@ -29,7 +30,7 @@ class LocalDetector:
     def __init__(self, watched: Pixels, fps: float, halvings: int = 0) -> None:
         """`halvings` says how often the pictures' sides have been halved already."""
         run = min(max(round(fps / WORKING_FPS), 1), LONGEST_HOLD)
-        self._fps = min(max(fps / run, SLOWEST_FPS), 1.5 * WORKING_FPS)
+        self._fps = min(max(fps / run, SLOWEST_FPS), FASTEST_FPS)
         self._behind, self._batch, self._ahead = (
             round(seconds * self._fps) for seconds in (LONGEST_CLIMB, SEARCHED, LONGEST_FLASH)
         )

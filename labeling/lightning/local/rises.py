@@ -19,7 +19,7 @@ SPREAD = 0.35  # share of the usual change by which an ordinary moment's largest
 @dataclass(frozen=True)
 class Scale:
     step: int  # cells between windows, which are two steps wide
-    floor: float  # grey levels added to the usual change: what a codec alone does to such an area
+    floor: float  # grey levels added to the spread: what a codec alone does to such an area
     quantile: float  # higher for small windows, where rain, snow and traffic come and go
 
 
@@ -73,27 +73,16 @@ def _best_windows(stretch: Stretch, windows: Levels, scale: Scale, least: float)
     own = changes[stretch.own.start : stretch.own.stop]
     scores = (own - usual) / (SPREAD * usual + scale.floor)
     best, found = scores.max(1), []
-    nearest_miss = np.where(best < least, best, -np.inf).max()
-    for at in sorted(
-        {*np.flatnonzero(best >= least).tolist(), int((best == nearest_miss).argmax())}
-    ):
+    chosen = best >= least
+    chosen[np.where(chosen, -np.inf, best).argmax()] = True  # the nearest miss
+    usual = usual.reshape(windows.shape[1:])
+    for at in np.flatnonzero(chosen).tolist():
         frame = stretch.own[at]
-        place = int(scores[at].argmax())
-        row, column = divmod(place, windows.shape[2])
+        row, column = divmod(int(scores[at].argmax()), windows.shape[2])
         rows, columns = (slice(max(n - NEARBY, 0), n + NEARBY + 1) for n in (row, column))
         lost = -windows[frame, rows, columns].min()
-        moved = scale is not SCALES[-1] and lost > MOVED * windows[frame, row, column]
-        found.append(
-            Rise(
-                frame,
-                float(best[at]),
-                usual.reshape(windows.shape[1:]),
-                scale,
-                row,
-                column,
-                bool(moved),
-            )
-        )
+        moved = scale is not SCALES[-1] and bool(lost > MOVED * windows[frame, row, column])
+        found.append(Rise(frame, float(best[at]), usual, scale, row, column, moved))
     return found
 
 

@@ -13,6 +13,7 @@ from labeling.media.pixels import Pixels
 
 SHORTEST = 0.09  # share of the picture's size; flakes, birds and digits make shorter chains
 SAMPLE = 20  # frames from which each cell's usual glint is taken
+GOLDEN = (math.sqrt(5) - 1) / 2
 USUAL = 0.7  # the quantile over frames that counts as usual, for glints and for lengths
 GLINT_FACTOR, GLINT_FLOOR = 1.3, 2  # a glint counts above its usual times this, plus grey levels
 UNUSUAL_LENGTH = 1.3  # multiples of the usual longest chain: in rain every frame has one
@@ -60,7 +61,8 @@ def _usual(values: Sequence[float]) -> float:
 
 
 def _threshold(glints: Pixels) -> Pixels:
-    sample = glints[:: max(len(glints) // SAMPLE, 1)]
+    # Unevenly spaced, or where frames are repeated, every one drawn might be a repeat.
+    sample = glints[(np.arange(SAMPLE) * GOLDEN % 1 * len(glints)).astype(int)]
     usual = np.sort(sample.astype(np.int32), 0)[int(USUAL * (len(sample) - 1))].astype(np.float32)
     # So few frames give a rough figure, so it is evened out, though not down from a busy cell.
     usual = np.maximum(0.8 * usual, cv2.blur(usual, (5, 5)))

@@ -1,5 +1,6 @@
 import tracemalloc
 from dataclasses import replace
+from itertools import pairwise
 
 import numpy as np
 import pytest
@@ -9,7 +10,18 @@ from labeling.lightning.screening import MOST_STROKES, flashes, judge, measure
 from labeling.lightning.settings import DEFAULT_THRESHOLDS, METHODS, Options, Thresholds
 from labeling.media.frames import read_frames
 from labeling.media.video import VideoError
-from tests.labeling.footage import H264, LOSSLESS, MJPEG, RAW, XVID, glow, sky, storm, write
+from tests.labeling.footage import (
+    H264,
+    LOSSLESS,
+    MJPEG,
+    RAW,
+    XVID,
+    glow,
+    hairline,
+    sky,
+    storm,
+    write,
+)
 
 both_methods = pytest.mark.parametrize("method", METHODS)
 
@@ -100,6 +112,28 @@ def test_memory_does_not_grow_with_the_pictures(tmp_path, method):
         peaks.append(tracemalloc.get_traced_memory()[1])
         tracemalloc.stop()
     assert peaks[1] - peaks[0] < 900 * 128 * 96 / 20
+
+
+@both_methods
+@pytest.mark.filterwarnings("error")
+@pytest.mark.parametrize("seed", range(12))
+def test_pulses_are_well_formed_in_any_turmoil(tmp_path, method, seed):
+    rng = np.random.default_rng(seed)
+    light = sky(150, (130, 98), level=rng.choice([0, 40, 250]), noise=rng.choice([0, 3]))
+    for first, length in rng.integers((0, 1), (150, 12), (40, 2)):
+        shape = glow(light, *rng.random(2), rng.uniform(0.02, 0.5)) + hairline(light, first)
+        light[first : first + length] += rng.uniform(-30, 90) * shape
+    fps = int(rng.choice([1, 25, 200, 5000]))
+    path = write(tmp_path / "a.nut", light, replace(LOSSLESS, container="nut"), fps)
+    measures = measure(path, Options(method))
+    assert measures.candidates or measures.doubts
+    assert all(one.last < other.first for one, other in pairwise(measures.candidates))
+    for pulse in (*measures.candidates, *measures.doubts):
+        x, y, width, height = pulse.box
+        assert 0 <= pulse.first <= pulse.frame <= pulse.last < 150
+        assert 0 <= x < x + width <= 130
+        assert 0 <= y < y + height <= 98
+        assert 0 <= pulse.score < np.inf
 
 
 def test_progress_climbs_to_one(tmp_path):
