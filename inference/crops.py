@@ -40,15 +40,15 @@ def crop(window: Window, width: int, height: int, size: int) -> Crop:
     sky = np.median(window.patch[_INNER, _INNER][::3, ::3].reshape(-1, 3), axis=0)
     light = window.patch - sky.astype(np.float32)
     grey = brightness(light)
-    smooth = np.asarray(cv2.GaussianBlur(grey, (0, 0), 1))
+    smooth, blurred = (np.asarray(cv2.GaussianBlur(grey, (0, 0), s), np.float32) for s in (1, 4))
     peak = max(float(grey[_CORE, _CORE].max()), 1)
     noise = float(np.median(np.abs(grey[_INNER, _INNER][::3, ::3]))) + 0.3
-    fine, coarse = _grain(smooth), _grain(np.asarray(cv2.GaussianBlur(grey, (0, 0), 4)))
+    fine, coarse = _grain(smooth), _grain(blurred)
 
     turn = cv2.getRotationMatrix2D(
         ((PATCH - 1) / 2,) * 2, math.degrees(cmath.phase(fine)) / 2, size / SIDE
     )
-    turn[:, 2] += (size - PATCH) / 2
+    turn = turn + np.array([0, 0, (size - PATCH) / 2])
     upright = cv2.warpAffine(light, turn, (size, size), flags=cv2.INTER_CUBIC)
     levels = SKY + (255 - SKY) / math.asinh(3) * np.arcsinh(upright * (3 / max(peak, FAINTEST)))
 

@@ -41,7 +41,6 @@ class _Votes:
 
 class Finder(Model):
     version = 3
-    chunk = 1
 
     def build_head(self) -> None:
         features = 2 * sum(self.trunk.channels) + MEASURES
@@ -66,15 +65,13 @@ class Finder(Model):
         }
 
     def encode(self, looks: Sequence[Arrays], trunk: Trunk, hardware: Hardware) -> list[Arrays]:
-        pixels = hardware.send(np.concatenate([look["pixels"] for look in looks]))
-        views = [_pool(trunk(pixels.flip(axes))) for axes in VIEWS]
-        parts = (
-            torch.stack(views).mean(0).half().cpu().split([len(look["pixels"]) for look in looks])
-        )
-        return [
-            {name: look[name] for name in look if name != "pixels"} | {"features": part.numpy()}
-            for look, part in zip(looks, parts, strict=True)
-        ]
+        encoded: list[Arrays] = []
+        for look in looks:  # one picture's windows are a batch already
+            pixels = hardware.send(look["pixels"])
+            views = torch.stack([_pool(trunk(pixels.flip(axes))) for axes in VIEWS])
+            rest = {name: look[name] for name in look if name != "pixels"}
+            encoded.append({**rest, "features": views.mean(0).half().cpu().numpy()})
+        return encoded
 
     def adapt(self, sample: Batch) -> None:
         self.standardise.fit(_rows(sample)[_real(sample)])

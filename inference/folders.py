@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import json
-from dataclasses import asdict, dataclass
+from dataclasses import asdict, dataclass, field
 from pathlib import Path
 
 import safetensors.torch
@@ -11,6 +11,7 @@ import torch
 from safetensors import SafetensorError
 from torch import Tensor
 
+from inference.calibration import Calibration
 from inference.finder import Finder
 from inference.model import Model
 from inference.network import Network
@@ -29,7 +30,7 @@ class Card:
     recipe: Recipe  # which includes the input and its size
     classes: tuple[str, ...]
     background: str | None
-    temperature: float = 1.0  # logits are divided by it
+    calibration: Calibration = field(default_factory=Calibration)
 
 
 def build(card: Card, *, pretrained: bool) -> Model:
@@ -38,8 +39,8 @@ def build(card: Card, *, pretrained: bool) -> Model:
     return DESIGNS[recipe.design](recipe, card.classes, card.background, trunk)
 
 
-def save(folder: Path, model: Model, temperature: float) -> None:
-    card = Card(model.recipe, model.classes, model.background, temperature)
+def save(folder: Path, model: Model, calibration: Calibration) -> None:
+    card = Card(model.recipe, model.classes, model.background, calibration)
     write_whole(folder / WEIGHTS, pack(model.state_dict()))
     text = json.dumps({"version": model.version, **asdict(card)}, indent=2)
     write_whole(folder / CARD, text.encode())
@@ -49,7 +50,8 @@ def load(folder: Path) -> tuple[Model, Card]:
     try:
         fields = json.loads((folder / CARD).read_bytes())
         recipe = Recipe(**fields["recipe"])
-        card = Card(recipe, tuple(fields["classes"]), fields["background"], fields["temperature"])
+        calibration = Calibration(**fields["calibration"])
+        card = Card(recipe, tuple(fields["classes"]), fields["background"], calibration)
         if fields["version"] != DESIGNS[recipe.design].version:
             raise ModelError(
                 f"The model in {folder} was made by another version of Skysift. Train a new one."

@@ -3,6 +3,8 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Mapping, Sequence
+from contextlib import AbstractContextManager, nullcontext
+from threading import Lock
 from typing import Any, TypeVar
 
 import numpy as np
@@ -11,6 +13,9 @@ from numpy.typing import NDArray
 from torch import Tensor, nn
 
 from inference.records import ModelError
+
+# Pictures to predict at once. On a CPU, more would spill out of its cache.
+CPU_BATCH, GPU_BATCH = 8, 64
 
 Arrays = Mapping[str, NDArray[Any]]  # what is known of one picture
 Batch = dict[str, Tensor]  # the same of several, stacked
@@ -24,7 +29,13 @@ class Hardware:
         self.cuda = torch.cuda.is_available()
         self.device = torch.device("cuda" if self.cuda else "cpu")
         self.precision = torch.float16 if self.cuda else _cpu_precision()
+        if self.cuda:
+            torch.backends.cudnn.deterministic = True
+        self.threads = torch.get_num_threads()
+        self.batch = GPU_BATCH if self.cuda else CPU_BATCH
         self.largest_batch: int | None = None  # known once memory has run out
+        # Threads take turns on a GPU, and decode while they wait. On a CPU each has its core.
+        self._turn: AbstractContextManager[object] = Lock() if self.cuda else nullcontext()
 
     def place(self, module: Module) -> Module:
         placed: Module = module.to(self.device, memory_format=torch.channels_last)  # type: ignore[call-overload]
@@ -60,7 +71,8 @@ class Hardware:
         while True:
             size = max(min(self.largest_batch or len(items), len(items)), 1)
             try:
-                return [work(items[at : at + size]) for at in range(0, len(items), size)]
+                with self._turn:
+                    return [work(items[at : at + size]) for at in range(0, len(items), size)]
             except (RuntimeError, MemoryError) as error:
                 if not _is_out_of_memory(error):
                     raise

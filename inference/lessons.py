@@ -6,12 +6,12 @@ from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, replace
 
 import numpy as np
-from numpy.typing import NDArray
 
 from inference.hardware import Arrays
-from inference.reading import Reader, chunks, digest
+from inference.reading import Reader, digest
 from inference.recipes import Recipe
 from inference.records import Example, ModelError, Picture, Unreadable
+from inference.threads import chunks
 
 MEMORY = 256 * 2**20  # bytes of examples kept at hand; the rest are read again when drawn
 
@@ -75,7 +75,7 @@ class Lessons:
         """One epoch's examples, in order."""
         labels = [self.labels[at] for at in self.train]
         _, which, counts = np.unique(labels, return_inverse=True, return_counts=True)
-        weights: NDArray[np.float64] = counts[which] ** -float(self.recipe.balance)
+        weights = counts[which] ** -float(self.recipe.balance)
         size = self.recipe.epoch_size or len(self.train)
         # At even steps through the weights: each example is drawn as often as is its due.
         order = rng.permutation(len(self.train))

@@ -33,7 +33,6 @@ class Model(nn.Module, ABC):
     # Raised when `look` or `encode` changes, so that older features and models are not misread.
     version: ClassVar[int] = 1
     cached: ClassVar[bool] = True  # the trunk runs in `encode`, whose results are kept on disk
-    chunk: ClassVar[int] = 16  # pictures to encode at once on a CPU
 
     def __init__(
         self, recipe: Recipe, classes: Sequence[str], background: str | None, trunk: Trunk
@@ -56,8 +55,8 @@ class Model(nn.Module, ABC):
         """The work that needs no network, done in a reader's thread."""
 
     def encode(self, looks: Sequence[Arrays], trunk: Trunk, hardware: Hardware) -> list[Arrays]:
-        """The work that training does not change, so that it is done once for each picture."""
-        return list(looks)
+        """For a cached design: the work that training does not change, done once a picture."""
+        raise NotImplementedError
 
     def adapt(self, sample: Batch) -> None:
         """Sees some of the training set before training starts."""

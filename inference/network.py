@@ -57,7 +57,7 @@ def augmented(pixels: Tensor) -> Tensor:
     zoom, side = 1 - CROP * crop.abs(), torch.where(mirror < 0, -1, 1)
     cos, sin = zoom * (TURN * turn).cos(), zoom * (TURN * turn).sin()
     warps = torch.stack([side * cos, -sin, SHIFT * right, side * sin, cos, SHIFT * down], dim=1)
-    planes = pixels.permute(0, 3, 1, 2).float()
+    planes: Tensor = pixels.permute(0, 3, 1, 2).float()
     with torch.autocast(pixels.device.type, enabled=False):  # half precision misplaces pixels
         grid = functional.affine_grid(warps.view(-1, 2, 3), list(planes.shape), False)
         planes = functional.grid_sample(planes, grid, padding_mode="border", align_corners=False)

@@ -6,17 +6,13 @@ from collections.abc import Iterable, Iterator, Sequence
 from functools import partial
 from pathlib import Path
 
-import numpy as np
 import torch
 
 from inference import folders
-from inference.calibration import log_scores
 from inference.hardware import Arrays, Hardware
 from inference.model import Finding
-from inference.reading import Reader, chunks
+from inference.reading import Reader
 from inference.records import Guess, Picture, Unreadable
-
-SMALLEST_BATCH = 16
 
 
 class Predictor:
@@ -24,7 +20,7 @@ class Predictor:
 
     def __init__(self, folder: Path, cache: Path | None = None) -> None:
         model, card = folders.load(folder)
-        self.classes, self.recipe, self._temperature = card.classes, card.recipe, card.temperature
+        self.classes, self.recipe, self._calibration = card.classes, card.recipe, card.calibration
         self._hardware = Hardware()
         self._model = self._hardware.place(model).requires_grad_(False)
         if not model.cached:
@@ -35,18 +31,16 @@ class Predictor:
         self, pictures: Iterable[Picture], *, explain: bool = False
     ) -> Iterator[Guess | Unreadable]:
         """A result for each picture, in order, as they become ready. `explain` adds heat maps."""
-        stream = self._reader.read(pictures)
-        for chunk in chunks(stream, max(self._reader.chunk, SMALLEST_BATCH)):
-            readable = [each for each in chunk if not isinstance(each, Unreadable)]
-            parts = self._hardware.in_parts(partial(self._find, explain=explain), readable)
-            guesses = (self._guess(finding) for part in parts for finding in part)
-            yield from (each if isinstance(each, Unreadable) else next(guesses) for each in chunk)
+        return self._reader.apply(partial(self._judge, explain=explain), pictures)
 
-    def _find(self, pictures: Sequence[Arrays], explain: bool) -> list[Finding]:
+    def _judge(self, pictures: Sequence[Arrays], explain: bool) -> list[Guess]:
         with torch.no_grad():
-            return self._model.find(self._hardware.stack(pictures), explain)
+            parts = self._hardware.in_parts(
+                lambda part: self._model.find(self._hardware.stack(part), explain), pictures
+            )
+        return [self._guess(finding) for part in parts for finding in part]
 
     def _guess(self, finding: Finding) -> Guess:
-        scores = np.exp(log_scores(finding.logits, self._temperature))
+        scores = self._calibration.scores(finding.logits)
         named = dict(zip(self.classes, scores.tolist(), strict=True))
         return Guess(self.classes[scores.argmax()], named, finding.box, finding.heat)

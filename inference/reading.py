@@ -1,16 +1,13 @@
-"""From files to what a model takes: decoded ahead in threads, encoded in batches, and cached."""
+"""From files to what a model takes: decoded and encoded ahead in threads, and cached."""
 
 from __future__ import annotations
 
 import hashlib
 import uuid
-from collections import deque
-from collections.abc import Iterable, Iterator, Sequence
-from concurrent.futures import Future, ThreadPoolExecutor
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
 from functools import cached_property
-from itertools import islice
 from pathlib import Path
 from typing import TypeVar
 
@@ -21,11 +18,11 @@ from safetensors import SafetensorError
 from inference.hardware import Arrays, Hardware
 from inference.model import Model
 from inference.records import Picture, Unreadable
+from inference.threads import chunks, in_parallel
 from inference.trunks import Trunk
 from labeling.media.image import ImageError, load_image
 
-GPU_CHUNKS = 8  # a GPU takes this many times the pictures that suit a CPU's cache
-Item = TypeVar("Item")
+Result = TypeVar("Result")
 
 
 @dataclass(frozen=True)
@@ -39,29 +36,26 @@ class _Look:
 class Reader:
     def __init__(self, model: Model, hardware: Hardware, cache: Path | None) -> None:
         self.model, self.hardware = model, hardware
-        self.chunk = model.chunk * (GPU_CHUNKS if hardware.cuda else 1)
         self.folder = cache / _shelf(model) if cache and model.cached else None
 
     def read(self, pictures: Iterable[Picture]) -> Iterator[Arrays | Unreadable]:
-        """In order, with a bounded number of pictures in memory."""
-        for chunk in chunks(self._ahead(pictures), self.chunk):
-            looks = [each for each in chunk if isinstance(each, _Look)]
-            fresh = (one for part in self.hardware.in_parts(self._encode, looks) for one in part)
-            yield from (next(fresh) if isinstance(each, _Look) else each for each in chunk)
+        return self.apply(lambda arrays: arrays, pictures)
 
-    def _ahead(self, pictures: Iterable[Picture]) -> Iterator[Arrays | Unreadable | _Look]:
-        threads = torch.get_num_threads()
-        pool = ThreadPoolExecutor(threads, "reader")
-        waiting: deque[Future[Arrays | Unreadable | _Look]] = deque()
-        try:
-            for picture in pictures:
-                waiting.append(pool.submit(self._fetch, picture))
-                if len(waiting) > self.chunk + 2 * threads:
-                    yield waiting.popleft().result()
-            while waiting:
-                yield waiting.popleft().result()
-        finally:
-            pool.shutdown(cancel_futures=True)
+    def apply(
+        self, finish: Callable[[list[Arrays]], Iterable[Result]], pictures: Iterable[Picture]
+    ) -> Iterator[Result | Unreadable]:
+        """What `finish` makes of the readable pictures, a batch at a time in the same threads."""
+
+        def work(batch: list[Picture]) -> list[Result | Unreadable]:
+            fetched = [self._fetch(picture) for picture in batch]
+            fresh = iter(self._encode([each for each in fetched if isinstance(each, _Look)]))
+            readable = [each for each in fetched if not isinstance(each, Unreadable)]
+            results = iter(finish([next(fresh) if isinstance(r, _Look) else r for r in readable]))
+            return [each if isinstance(each, Unreadable) else next(results) for each in fetched]
+
+        batches = chunks(pictures, self.hardware.batch)
+        for results in in_parallel(work, batches, self.hardware.threads):
+            yield from results
 
     def _fetch(self, picture: Picture) -> Arrays | Unreadable | _Look:
         entry = self._entry(picture)
@@ -81,12 +75,16 @@ class Reader:
 
     @cached_property
     def _trunk(self) -> Trunk:
-        model = self.model
-        return model.trunk.for_inference(self.hardware.precision) if model.cached else model.trunk
+        return self.model.trunk.for_inference(self.hardware.precision)
 
     def _encode(self, looks: Sequence[_Look]) -> list[Arrays]:
-        with torch.no_grad():
-            encoded = self.model.encode([each.arrays for each in looks], self._trunk, self.hardware)
+        encoded = [each.arrays for each in looks]
+        if self.model.cached:
+            with torch.no_grad():
+                parts = self.hardware.in_parts(
+                    lambda part: self.model.encode(part, self._trunk, self.hardware), encoded
+                )
+            encoded = [each for part in parts for each in part]
         for look, arrays in zip(looks, encoded, strict=True):
             if look.entry:
                 with suppress(OSError):  # a full or read-only cache only costs time
@@ -106,12 +104,6 @@ def _shelf(model: Model) -> str:
 
 def digest(*parts: bytes) -> str:
     return hashlib.sha256(b"".join(parts)).hexdigest()[:32]
-
-
-def chunks(items: Iterable[Item], size: int) -> Iterator[list[Item]]:
-    stream = iter(items)
-    while chunk := list(islice(stream, size)):
-        yield chunk
 
 
 def write_whole(path: Path, content: bytes) -> None:

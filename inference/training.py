@@ -13,13 +13,14 @@ from numpy.typing import NDArray
 from torch import Tensor, nn
 
 from inference import folders
-from inference.calibration import fit_temperature, log_scores
+from inference.calibration import Calibration, cross_entropy
 from inference.checkpoints import Checkpoint
 from inference.hardware import Batch, Hardware
 from inference.lessons import Lesson, Lessons, classes_of
 from inference.reading import Reader, digest
 from inference.recipes import Recipe
 from inference.records import Epoch, Example, ModelError, Picture
+from inference.threads import use_one_core
 from inference.watch import Progress, Watch
 
 SAMPLE = 512  # training examples from which features are standardised
@@ -107,6 +108,8 @@ class _Trainer:
 
     def next_epoch(self) -> None:
         recipe, number = self.recipe, len(self.watch.epochs) + 1
+        if self.model.cached:
+            use_one_core()  # a head's layers are too small to share out
         finished = number == recipe.epochs
         kept = recipe.checkpoint_epochs and number % recipe.checkpoint_epochs == 0
         train_loss, train_accuracy = self._learn(number)
@@ -118,7 +121,7 @@ class _Trainer:
             )
         val_loss = val_accuracy = None
         if len(targets):
-            val_loss = float(-log_scores(logits, 1)[range(len(targets)), targets].mean())
+            val_loss = float(cross_entropy(logits, targets).mean())
             val_accuracy = float(np.mean(logits.argmax(1) == targets))
         epochs = [
             *self.watch.epochs,
@@ -126,9 +129,9 @@ class _Trainer:
         ]
         if kept:
             folder = self.folder / f"epoch-{number:03}"
-            folders.save(folder, self.model, fit_temperature(logits, targets))
+            folders.save(folder, self.model, Calibration.fit(logits, targets))
         if finished:
-            folders.save(self.folder, self.model, fit_temperature(logits, targets))
+            folders.save(self.folder, self.model, Calibration.fit(logits, targets))
         if finished or not self.model.cached:  # cached features are checkpoint enough
             self.checkpoint.save(epochs, finished=finished)
         self.watch.epochs = epochs
@@ -164,7 +167,9 @@ class _Trainer:
         with self.hardware.mixed_precision(not self.model.cached):
             losses, logits = self.model.loss(self._stack(part), targets)
         self.scaler.scale(losses.sum() / out_of).backward()  # type: ignore[no-untyped-call]
-        return torch.stack([losses.detach().sum(), (logits.argmax(1) == targets).sum()])
+        # Reported as validation's is, without a design's further terms, so that the curves compare.
+        loss = nn.functional.cross_entropy(logits.detach(), targets, reduction="sum")
+        return torch.stack([loss, (logits.argmax(1) == targets).sum()])
 
     def _score(self, order: Sequence[int]) -> tuple[NDArray[np.float32], NDArray[np.int64]]:
         self.model.eval()

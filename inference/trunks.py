@@ -20,6 +20,8 @@ from inference.records import ModelError
 from inference.weights import find_weights
 
 Taps = tuple[int, ...]
+# GoogLeNet warns unless it is told whether to initialise itself.
+OPTIONS: dict[str, dict[str, Any]] = {"googlenet": {"init_weights": False}}
 
 # Timm warns that the classifier's weights go unused, which is the point here.
 logging.getLogger("timm.models._builder").setLevel(logging.ERROR)
@@ -125,8 +127,7 @@ def _transformer(backbone: Backbone, taps: Taps, weights: Path | None) -> nn.Mod
 
 
 def _torchvision(backbone: Backbone, taps: Taps, weights: Path | None) -> nn.Module:
-    # GoogLeNet warns unless it is told whether to initialise itself.
-    options = {"googlenet": {"init_weights": False}}.get(backbone.architecture, {})
+    options = OPTIONS.get(backbone.architecture, {})
     model = torchvision.models.get_model(backbone.architecture, **options)
     if weights:
         model.load_state_dict(torch.load(weights, map_location="cpu", weights_only=True))
