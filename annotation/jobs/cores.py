@@ -6,7 +6,7 @@ SCREENING, MODELS = 5, 10  # niceness
 
 
 def cores() -> int:
-    """How many cores this process may use."""
+    """How many cores this process may use. A container or `taskset` may allow fewer than all."""
     if hasattr(os, "sched_getaffinity"):
         return len(os.sched_getaffinity(0))
     return os.cpu_count() or 1

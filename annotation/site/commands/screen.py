@@ -10,6 +10,7 @@ from dataclasses import replace
 from functools import partial
 from pathlib import Path
 
+from annotation.jobs.cores import cores
 from annotation.site.console import Row, UsageError, positive, progress, report
 from labeling.lightning.settings import DEFAULT_THRESHOLDS, METHODS, Options, Polygon, Thresholds
 from labeling.media.folders import Found, find_files
@@ -58,7 +59,7 @@ def run(args: argparse.Namespace) -> int:
     files = list(find_files(args.paths))
     with progress("Screening", len(files)) as advance:
         work = partial(_screen, options, thresholds)
-        results = map_isolated(work, files, args.jobs or _cores(), advance)
+        results = map_isolated(work, files, args.jobs or cores(), advance)
         rows = (
             {"file": found.path, **({"error": row.cause} if isinstance(row, Crash) else row)}
             for found, row in zip(files, results, strict=True)
@@ -124,8 +125,3 @@ def _read_mask(path: Path | None) -> tuple[Polygon, ...]:
         raise UsageError(f"cannot read the mask {path}: {error.strerror}") from error
     except (TypeError, ValueError) as error:
         raise UsageError(f"the mask {path} is not a JSON list of polygons of [x, y]") from error
-
-
-def _cores() -> int:
-    # A container or `taskset` may allow fewer than the machine has.
-    return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1

@@ -12,6 +12,9 @@ from labeling.media.pixels import Pixels, halved
 # wide then keeps a quarter of its contrast, and the noise falls by as much.
 MOST_PIXELS = 132_000
 MOST_CELLS = MOST_PIXELS // 16  # 45 to 90 a side: finer than any glow, and cheap to keep
+# In a cell of under 4x4 pixels the usual glint is near 0 however strong the grain, which then
+# makes chains like a channel's. Only a picture with a side under this many pixels gets such cells.
+FEWEST_HALVINGS, SHORTEST_SIDE = 2, 64
 
 
 class Reel:
@@ -20,7 +23,8 @@ class Reel:
 
     def __init__(self, shape: tuple[int, ...], capacity: int) -> None:
         self.length = 0
-        self._halvings = max(math.ceil(math.log(math.prod(shape) / MOST_CELLS, 4)), 0)
+        fewest = FEWEST_HALVINGS if min(shape) >= SHORTEST_SIDE else 0
+        self._halvings = max(math.ceil(math.log(math.prod(shape) / MOST_CELLS, 4)), fewest)
         self.side = 1 << self._halvings  # of a cell, in pixels
         self._cell = square(self.side)
         grid = (capacity, *self.cells_of(np.zeros(shape, np.uint8)).shape)

@@ -32,8 +32,8 @@ def scenery_of(direction: str, size: tuple[int, int]) -> Scenery:
     width, height = size[0] * FINENESS, size[1] * FINENESS
     canvas = Scenery(np.empty((height, width, 3), np.uint8), np.empty((height, width), np.uint8))
     _sky(canvas, direction)
-    for distance in RIDGES:
-        _ridge(canvas, direction, distance)
+    for away in RIDGES:
+        _ridge(canvas, direction, away)
     _ground(canvas, direction)
     sites = layout.sites_of(direction)
     things = [(site.distance, site.frame, _with_shadow(site)) for site in sites]
