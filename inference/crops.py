@@ -8,6 +8,7 @@ from dataclasses import dataclass
 
 import cv2
 import numpy as np
+from numpy.typing import NDArray
 
 from inference.inputs import Floats
 from inference.windows import PATCH, SIDE, Window, brightness
@@ -17,6 +18,7 @@ MEASURES = 12
 FAINTEST = 20  # grey levels: a fainter peak is not stretched to white, so noise stays noise
 SKY = 70  # the level at which the sky is shown, with room below it for dark things
 LIT = 0.2  # of the peak: what counts towards a window's own box
+STRAY = 0.04  # of the lit pixels: what may lie beyond each side of that box
 
 _AXIS = np.arange(PATCH, dtype=np.float32) - (PATCH - 1) / 2
 _INNER = slice((PATCH - SIDE) // 2, (PATCH + SIDE) // 2)
@@ -53,9 +55,7 @@ def crop(window: Window, width: int, height: int, size: int) -> Crop:
     levels = SKY + (255 - SKY) / math.asinh(3) * np.arcsinh(upright * (3 / max(peak, FAINTEST)))
 
     lit = smooth[_INNER, _INNER] >= max(LIT * smooth[_CORE, _CORE].max(), 2 * noise)
-    left, top, wide, tall = (
-        cv2.boundingRect(lit.astype(np.uint8)) if lit.any() else (16, 16, 32, 32)
-    )
+    (left, wide), (top, tall) = _span(lit.sum(0)), _span(lit.sum(1))
     # Streamers are vertical: upright in an ordinary camera, and towards the middle in an all-sky
     # one, where events also keep near the rim. The model learns which holds from the labels.
     outward = complex(window.x - width / 2, window.y - height / 2)
@@ -88,3 +88,11 @@ def _grain(grey: Floats) -> complex:
         float(np.vdot(_NEAR * a, b)) for a, b in ((across, across), (down, down), (across, down))
     )
     return complex(xx - yy, 2 * xy) / (xx + yy + 1e-3)
+
+
+def _span(counts: NDArray[np.int_]) -> tuple[int, int]:
+    """The start and length of where most of the lit pixels lie: a star beside them is left out."""
+    if not counts.any():
+        return SIDE // 4, SIDE // 2
+    first, last = np.searchsorted(counts.cumsum(), counts.sum() * np.array([STRAY, 1 - STRAY]))
+    return int(first), int(last - first + 1)

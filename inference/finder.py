@@ -20,7 +20,7 @@ from labeling.media.pixels import Pixels
 
 HIDDEN = 64
 DROPOUT = 0.2
-EMPHASIS = 4  # on the few measures, which would otherwise be lost among the backbone's features
+EMPHASIS = 8  # on the few measures, which would otherwise be lost among the backbone's features
 VIEWS = ((), (1, 2))  # axes to flip: an upright window may still be upside down
 RARITY = 3.0  # in logits: most windows hold no event, so that is where learning starts from
 DOUBT, MOST_DOUBT = 0.4, 6.0  # the weight of another scale's opinion, and its limit in logits
@@ -40,7 +40,7 @@ class _Votes:
 
 
 class Finder(Model):
-    version = 3
+    version = 4
 
     def build_head(self) -> None:
         features = 2 * sum(self.trunk.channels) + MEASURES
@@ -93,8 +93,11 @@ class Finder(Model):
         missed = torch.where(
             located,
             _mean(functional.softplus(-votes.event), on),
-            functional.softplus(-likeliest.amax(1)),
+            functional.softplus(-likeliest.amax(1)) * (self.background in self.classes),
         )
+        # With no box to go by, the event is also wherever the class can be told.
+        anywhere = (votes.event.softmax(1)[..., None] * votes.kinds).sum(1)
+        missed = missed + ~located * functional.cross_entropy(anywhere, targets, reduction="none")
         attention = _attention(votes, likeliest, batch)
         kinds = (attention[..., None] * votes.kinds).sum(1)
         mistaken = functional.cross_entropy(kinds, targets, reduction="none")
@@ -177,8 +180,8 @@ def _confirmed(event: Tensor, places: Tensor) -> Tensor:
     sides = places[..., 2]
     others = boxes.overlapping(places, places) & (sides[:, :, None] != sides[:, None])
     second = event[:, None].expand_as(others).masked_fill(~others, NEVER).amax(2)
-    # A second opinion is usually one logit behind the first.
-    return event - DOUBT * ((event - second).clamp(0, MOST_DOUBT) - 1)
+    # A second opinion is usually some way behind the first.
+    return event - DOUBT * ((event - second).clamp(0, MOST_DOUBT) - 2)
 
 
 def _attention(votes: _Votes, likelihood: Tensor, batch: Batch) -> Tensor:
