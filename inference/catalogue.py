@@ -49,3 +49,6 @@ CATALOGUE = {
         "transformer", "vit_base_patch16_224", "augreg2_in21k_ft_in1k", (2, 5, 8, 11), HALF, HALF
     ),
 }
+
+# The visibility paper's. It has no published weights, and takes levels from 0 to 1.
+SHALLOW = {"one-layer": Backbone("plain", "one-layer", "", (2,), (0, 0, 0), (1, 1, 1))}

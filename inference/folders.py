@@ -19,9 +19,15 @@ from inference.probe import Probe
 from inference.reading import write_whole
 from inference.recipes import Recipe
 from inference.records import ModelError
+from inference.shallow import Shallow
 from inference.trunks import Trunk
 
-DESIGNS: dict[str, type[Model]] = {"network": Network, "probe": Probe, "finder": Finder}
+DESIGNS: dict[str, type[Model]] = {
+    "network": Network,
+    "probe": Probe,
+    "finder": Finder,
+    "shallow": Shallow,
+}
 CARD, WEIGHTS = "model.json", "model.safetensors"
 
 

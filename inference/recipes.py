@@ -6,7 +6,7 @@ from collections.abc import Collection
 from dataclasses import dataclass, replace
 from typing import Any
 
-from inference.catalogue import CATALOGUE
+from inference.catalogue import CATALOGUE, SHALLOW
 
 BACKBONES = tuple(CATALOGUE)
 WEIGHTS = ("scratch", "pretrained", "frozen")
@@ -16,9 +16,10 @@ INPUTS = {
     "network": ("tsc", "frame", "picture", "denoised"),
     "probe": ("tsc",),
     "finder": ("picture",),
+    "shallow": ("picture",),
 }
 # The weights that each design can start from. Cached features are those of a fixed backbone.
-DESIGNS = {"network": WEIGHTS, "probe": ("frozen",), "finder": ("frozen",)}
+DESIGNS = {"network": WEIGHTS, "probe": ("frozen",), "finder": ("frozen",), "shallow": ("scratch",)}
 LIGHTNING, NOT_LIGHTNING = "Lightning", "Not lightning"
 # The labels that count as lightning in each binary task.
 TASKS = {"classes": (), "strong": ("Clear", "Blur"), "any": ("Clear", "Blur", "Weak")}
@@ -54,7 +55,7 @@ class Recipe:
     seed: int = 0
 
     def __post_init__(self) -> None:
-        _choose("backbone", self.backbone, BACKBONES)
+        _choose("backbone", self.backbone, SHALLOW if self.design == "shallow" else BACKBONES)
         _choose("design", self.design, DESIGNS)
         _choose(f"weights for the recipe {self.name}", self.weights, DESIGNS[self.design])
         _choose("optimiser", self.optimiser, OPTIMISERS)
@@ -130,6 +131,16 @@ _TLE_PAPER = Recipe(
     batch=50,
     checkpoint_epochs=5,
 )
+_VISIBILITY = Recipe(
+    "visibility-paper",
+    "visibility",
+    "The paper's one-layer CNN, on a 256-pixel patch round each landmark.",
+    "one-layer",
+    design="shallow",
+    size=256,
+    adam_rate=1e-3,
+    epochs=10,
+)
 
 
 def _variant(base: Recipe, suffix: str, about: str, **changes: Any) -> Recipe:
@@ -169,9 +180,10 @@ RECIPES = {
             "The paper's transfer learning: the same from ImageNet weights.",
             weights="pretrained",
         ),
+        _VISIBILITY,
     )
 }
-DEFAULT_RECIPES = {recipe.workflow: recipe.name for recipe in (_LIGHTNING, _TLE)}
+DEFAULT_RECIPES = {recipe.workflow: recipe.name for recipe in (_LIGHTNING, _TLE, _VISIBILITY)}
 
 
 def recipe_for(workflow: str, name: str | None = None, **changes: Any) -> Recipe:

@@ -15,7 +15,7 @@ from timm.models._features import FeatureGetterNet
 from torch import Tensor, nn
 from torch.nn.utils import fuse_conv_bn_weights
 
-from inference.catalogue import CATALOGUE, Backbone
+from inference.catalogue import CATALOGUE, SHALLOW, Backbone
 from inference.records import ModelError
 from inference.weights import find_weights
 
@@ -33,7 +33,7 @@ class Trunk(nn.Module):
 
     def __init__(self, name: str, stages: int, *, pretrained: bool) -> None:
         super().__init__()
-        backbone = CATALOGUE[name]
+        backbone = (CATALOGUE | SHALLOW)[name]
         weights = find_weights(backbone) if pretrained else None
         try:
             self.body = BUILDERS[backbone.family](backbone, backbone.taps[:stages], weights)
@@ -138,7 +138,12 @@ def _torchvision(backbone: Backbone, taps: Taps, weights: Path | None) -> nn.Mod
     return _Tapped(layers, taps)
 
 
+def _plain(backbone: Backbone, taps: Taps, weights: Path | None) -> nn.Module:
+    return _Tapped([nn.Conv2d(3, 8, 3), nn.ReLU(), nn.MaxPool2d(2)], taps)
+
+
 BUILDERS: dict[str, Callable[[Backbone, Taps, Path | None], nn.Module]] = {
+    "plain": _plain,
     "timm": _timm,
     "transformer": _transformer,
     "torchvision": _torchvision,
