@@ -31,6 +31,7 @@ def models(request: HttpRequest, access: Access) -> HttpResponse:
     disputes = disputed(loop).select_related("label", "prediction__label")
     views = workflow_of(project).show(project, [item.pk for item in disputes[:DISPUTES_SHOWN]])
     audit = audit_results(loop)
+    shallow = recipes.recipe_for(project.workflow).design == "shallow"
     return render_page(
         request,
         access,
@@ -41,8 +42,8 @@ def models(request: HttpRequest, access: Access) -> HttpResponse:
         orders=Loop.Order.choices,
         recipes=[one for one in recipes.RECIPES.values() if one.workflow == project.workflow],
         choices={
-            "backbone": recipes.BACKBONES,
-            "weights": recipes.WEIGHTS,
+            "backbone": () if shallow else recipes.BACKBONES,
+            "weights": () if shallow else recipes.WEIGHTS,
             "optimiser": recipes.OPTIMISERS,
         },
         fewest=upkeep.FEWEST_NEW,
