@@ -26,7 +26,14 @@ ALONE = 0.35  # the same, and any rival, for a line that is thick or straight
 # A key frame redraws fine detail all over the picture, and it stays. A channel that stays lit is
 # carrying a continuing current, and is bright.
 MOST_STIR = 4.0
+UPHEAVAL = 20.0  # a stir in which a jolt or a key frame has drawn lines everywhere
 CONTINUING_CONTRAST = 40.0  # grey levels
+GRAIN = 10.0  # grey levels: redrawn grain makes lines this faint, however briefly
+# Nothing else is long, jagged, upright and brighter than both its sides, so such a line is believed
+# in front of a busy scene. If it is brighter than raindrops that happen to line up, it is also
+# believed among chains nearly as long, and over its own leader or afterglow.
+FULL_RIDGE = 0.8  # share of its contrast
+BUSY_RELIEF = 1.0  # the same: the scene behind it may be as contrasty as it is
 
 
 def channels(stretch: Stretch) -> Iterator[Sighting]:
@@ -49,20 +56,36 @@ def _examine(stretch: Stretch, streak: Streak, line: Line) -> Sighting:
     pixels = sampled(line.rows), sampled(line.columns)
     curve = light_curve(stretch.pictures[:, *pixels], frame - 1)
     course = follow(stretch, curve, *climb(stretch, curve, frame))
-    if not course or not course.passes or (course.seconds > BRIEF and streak.stir > MOST_STIR):
+    if not course or not course.passes:
         return Sighting(seen, Veto.STAYS)
-    if course.suddenness < SUDDEN:
+    # It is traced where it first shows, which may be as a faint leader.
+    contrast = max(line.contrast, float(curve[course.peak]))
+    lost_in_crowd = streak.stir > UPHEAVAL and not _is_bolt(line, length)
+    redrawn = CONTINUING_CONTRAST if course.seconds > BRIEF or lost_in_crowd else GRAIN
+    if streak.stir > MOST_STIR and contrast < redrawn:
+        return Sighting(seen, Veto.STAYS)
+    if course.suddenness < SUDDEN and not course.decays:
         return Sighting(seen, Veto.GRADUAL)
     if course.seconds > BRIEF:
-        score *= min(line.contrast / CONTINUING_CONTRAST, 1) ** 2
+        score *= min(contrast / CONTINUING_CONTRAST, 1) ** 2
     return Sighting(Pulse(course.peak, course.first, course.last, score, seen.box))
 
 
+def _is_bolt(line: Line, length: float) -> bool:
+    jagged = length > LONG and line.crookedness > JAGGED
+    return jagged and line.upright > UPRIGHT and line.ridge > FULL_RIDGE
+
+
 def _shape_veto(line: Line, streak: Streak, length: float) -> Veto | None:
-    if line.shadow > MOST_SHADOW or line.relief > MOST_RELIEF:
+    bolt = _is_bolt(line, length)
+    bright = line.contrast >= CONTINUING_CONTRAST
+    relief = MOST_RELIEF if not bolt else math.inf if bright else BUSY_RELIEF
+    if line.shadow > MOST_SHADOW or line.relief > relief:
         return Veto.MOVES
     if length < SHORTEST or line.ridge < LEAST_RIDGE or line.length < SLENDER * line.width:
         return Veto.SHAPE
+    if bolt and max(streak.rival, streak.usual) < (1.0 if bright else ABOVE_USUAL) * length:
+        return None
     fine = line.width < FINE
     stands_out = streak.rival < length and streak.usual < ABOVE_USUAL * length
     if fine and line.crookedness > CROOKED and stands_out:

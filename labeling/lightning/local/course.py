@@ -1,5 +1,6 @@
 """Following one place's brightness through a rise: when it began, peaked and ended."""
 
+import math
 from dataclasses import dataclass
 
 import numpy as np
@@ -28,6 +29,8 @@ class Course:
     peak: int
     last: int
     seconds: float  # for which it is lit
+    held: float  # seconds from the top of its climb until half the rise has gone
+    tail: float  # seconds from then until it is dark; infinite if that is not seen
     suddenness: float  # the largest share of the rise that came, or went, in an instant
     steepest_at_end: bool  # its last two steps are the steepest of its climb
     fell: bool
@@ -36,6 +39,11 @@ class Course:
     @property
     def passes(self) -> bool:
         return self.fell or self.cut_off
+
+    @property
+    def decays(self) -> bool:
+        """Played backwards, a flash that struck before the video began shows only this."""
+        return self.cut_off and self.steepest_at_end
 
 
 def climb(stretch: Stretch, levels: Levels, frame: int) -> tuple[int, int]:
@@ -78,6 +86,8 @@ def follow(stretch: Stretch, levels: Levels, foot: int, top: int) -> Course | No
         peak=top + int(after[:bright].argmax()),
         last=last,
         seconds=(last - foot) / stretch.fps,
+        held=bright / stretch.fps,
+        tail=(int(dark.argmax()) - bright) / stretch.fps if dark.any() else math.inf,
         suddenness=float(np.abs(padded[instant:] - padded[:-instant]).max() / np.ptp(lit)),
         steepest_at_end=bool(np.diff(lit).argmax() >= len(lit) - 3),
         fell=bool(fallen.any()),

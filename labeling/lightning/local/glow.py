@@ -8,12 +8,12 @@ import numpy as np
 
 from labeling.lightning.local import course as timing
 from labeling.lightning.local.course import BRIEF, Course
+from labeling.lightning.local.exposure import is_exposure
 from labeling.lightning.local.patch import Patch
 from labeling.lightning.local.rises import Rise, rises
 from labeling.lightning.local.sighting import FIRM, LEAST_SCORE, Sighting, Veto
 from labeling.lightning.local.stretch import Stretch
 from labeling.lightning.measures import Pulse
-from labeling.media.pixels import Pixels
 
 
 @dataclass(frozen=True)
@@ -36,6 +36,8 @@ MOST_REMOVED = 0.25  # light taken away nearby, as a share of that added
 MOST_ONWARD = 0.45  # a small thing that moves arrives somewhere else in the next frame
 CLEAN = 0.15  # a dip no deeper than noise
 ROUGH = 0.3  # things have edges, and scattered light has none
+ROUGH_SKYLINE = 0.5  # what one edge along a flat glow adds up to
+ROUGH_BAND = 0.8  # a shutter's band is evenly lit, and a shaken skyline is all edge
 STEEPEST = 0.9  # a rim that loses the whole height at once is an edge, even in a still scene
 CROWDED = 0.06  # share of the frames with something moving, from which a scene is not still
 FALLING = 1.3  # height over width of a blurred flake or drop; a glow on the horizon lies flat
@@ -52,10 +54,6 @@ FAINT = 2.5  # for any glow
 FAINT_FLAT = 4.0  # for one that fills the picture, as a key frame's pulse does
 FAINT_LASTING = 8.0  # for one that is more than brief, as a key frame's step is
 FLAT = 0.85  # share of the picture that counts as filling it
-
-EXPOSURE_MISFIT = 0.25  # share of the change that a new tone curve leaves unexplained
-ROUNDING = 0.3  # grey levels a cell, which nothing explains
-LARGEST_GAIN = 1.0  # automatic exposure does not double the grey levels in one step
 
 
 def glows(stretch: Stretch) -> Iterator[Sighting]:
@@ -78,6 +76,8 @@ def _examine(stretch: Stretch, rise: Rise, *, crowded: bool) -> Sighting:
     patch = Patch(stretch, rise, foot, top)
     size = next(size for size in (LARGE, MEDIUM, SMALL) if patch.body.share >= size.body)
     seen = Pulse(top, foot + 1, top, max(rise.score, 0.0), patch.box)
+    if rise.runner_up and not patch.lies_low:
+        return Sighting(seen, Veto.SMALL)
     if veto := _shape_veto(patch, size, crowded=crowded):
         return Sighting(seen, veto)
 
@@ -87,7 +87,7 @@ def _examine(stretch: Stretch, rise: Rise, *, crowded: bool) -> Sighting:
         return Sighting(seen, Veto.MOVES)
     if veto := _course_veto(patch, size, course):
         return Sighting(seen, veto)
-    if _lingers(course) and _is_exposure(stretch.cells[foot], stretch.cells[top]):
+    if _lingers(course) and is_exposure(stretch.cells[foot], stretch.cells[top], course):
         return Sighting(seen, Veto.EXPOSURE)
 
     # A stroke that straddles two exposures is no weaker for it.
@@ -108,21 +108,26 @@ def _shape_veto(patch: Patch, size: Size, *, crowded: bool) -> Veto | None:
     lost, removed = patch.losses(banded=size is LARGE)
     if lost > size.lost or removed > MOST_REMOVED or (small and patch.onward() > MOST_ONWARD):
         return Veto.MOVES
-    if size is not LARGE and not patch.is_band:
-        steepest = size.steepness if crowded else STEEPEST
+    # The skyline gives a distant glow one long, sharp edge.
+    distant = patch.lies_low and patch.dip < CLEAN
+    if size is not LARGE and patch.is_band:
+        if patch.roughness > ROUGH_BAND:
+            return Veto.MOVES
+    elif size is not LARGE:
+        steepest = size.steepness if crowded and not distant else STEEPEST
         if crowded and patch.box[3] > FALLING * patch.box[2]:
             steepest = FALLING_STEEPNESS
         if patch.steepness() > steepest:
             return Veto.SMALL
     dazzling = skirt < SMALLEST_DAZZLING_SKIRT and patch.brightest() >= SATURATED
-    return Veto.SMALL if small and (dazzling or patch.roughness > ROUGH) else None
+    roughest = ROUGH_SKYLINE if distant else ROUGH
+    return Veto.SMALL if small and (dazzling or patch.roughness > roughest) else None
 
 
 def _course_veto(patch: Patch, size: Size, course: Course) -> Veto | None:
     if not course.passes:
         return Veto.STAYS
-    # A flash that struck before the video began shows only its decay, steepest at the start.
-    decay = course.cut_off and course.steepest_at_end and patch.height > FAINT_LASTING
+    decay = course.decays and patch.height > FAINT_LASTING
     sudden = SHORT_SUDDENNESS if course.seconds <= SHORT else timing.SUDDEN
     if course.suddenness < sudden and not decay:
         return Veto.GRADUAL
@@ -142,14 +147,3 @@ def _course_veto(patch: Patch, size: Size, course: Course) -> Veto | None:
 
 def _lingers(course: Course) -> bool:
     return course.seconds > (SHORT if course.fell else BRIEF)
-
-
-def _is_exposure(before: Pixels, after: Pixels) -> bool:
-    """Whether each cell's change follows from how bright it was, wherever it is."""
-    levels = before.ravel().astype(np.float32)
-    change = after.ravel() - levels
-    if change.sum() > LARGEST_GAIN * levels.sum():
-        return False
-    powers = np.vander(levels / 255, 4)  # a cubic, as tone curves have a toe and a shoulder
-    misfit = np.abs(change - powers @ np.linalg.lstsq(powers, change)[0]).mean()
-    return bool(misfit < EXPOSURE_MISFIT * np.abs(change).mean() + ROUNDING)

@@ -28,7 +28,7 @@ class Line:
     width: float
     crookedness: float  # how far it strays from a smooth curve
     upright: float  # the cosine of its angle from the vertical
-    shadow: float  # the darkening beside it
+    shadow: float  # the darkening beside it, of something that was there
     relief: float  # the structure that was already there
     ridge: float  # how far it stands newly above both its sides
 
@@ -65,6 +65,8 @@ def trace(stretch: Stretch, streak: Streak) -> Line | None:
     def along(picture: NDArray[Any], operation: int, size: int) -> float:
         return _middle(cv2.morphologyEx(picture, operation, square(size))[at])
 
+    # A codec rings darkly beside any sharp line, but only what was there before can have moved.
+    shadow = min(-along(added, cv2.MORPH_ERODE, 9), along(dark, cv2.MORPH_GRADIENT, 9))
     return Line(
         rows=rows + top * side,
         columns=columns + left * side,
@@ -73,7 +75,7 @@ def trace(stretch: Stretch, streak: Streak) -> Line | None:
         width=len(rows) / length,
         crookedness=crookedness,
         upright=upright,
-        shadow=(-along(added, cv2.MORPH_ERODE, 9) - noise) / contrast,
+        shadow=(shadow - noise) / contrast,
         relief=(along(dark, cv2.MORPH_GRADIENT, 5) - noise) / contrast,
         ridge=(along(lit, cv2.MORPH_TOPHAT, 5) - along(dark, cv2.MORPH_TOPHAT, 5)) / contrast,
     )

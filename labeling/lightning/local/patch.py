@@ -16,6 +16,8 @@ from labeling.media.pixels import Pixels
 BODY, SKIRT = 0.5, 0.2  # shares of a patch's height, at which its two outlines are drawn
 NEARBY = 0.2  # share of the picture's size around a body, in which nothing should darken
 NOISE = 0.1  # share of the height; a slighter darkening counts for nothing
+LOW = 2.0  # width over height of a glow that the skyline cuts in half
+TAPER = 1.25  # width of its skirt over its body's: 1.5 for a bell curve, and near 1 for a vehicle
 
 
 @dataclass(frozen=True, eq=False)
@@ -103,6 +105,12 @@ class Patch:
         """Whether it crosses the picture, as the rows that a rolling shutter had open do."""
         (_, _, width, height), (rows, columns) = self.skirt.box, self._light.shape
         return bool(width == columns or height == rows)
+
+    @property
+    def lies_low(self) -> bool:
+        """Whether it is flat and fades out sideways, as a glow behind the skyline does."""
+        _, _, width, height = self.body.box
+        return bool(width >= LOW * height and self.skirt.box[2] >= TAPER * width)
 
     def _gained(self, frame: int, since: int) -> Levels:
         cells = self._stretch.cells

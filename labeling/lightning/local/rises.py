@@ -7,6 +7,7 @@ import cv2
 import numpy as np
 from numpy.typing import NDArray
 
+from labeling.lightning.local.sighting import FIRM
 from labeling.lightning.local.stretch import Levels, Stretch
 
 # A place's usual change is a low quantile of its largest change in each moment. The largest, since
@@ -30,6 +31,7 @@ SCALES = (
 )
 NEARBY = 5  # steps within which a moving thing leaves the place where it was
 MOVED = 0.7  # share of a rise that, lost nearby in the same frame, spares it a second look
+FLAT = np.ones((1, 5), np.uint8)  # small windows in a row: wider than most things that move
 
 
 @dataclass(frozen=True, eq=False)
@@ -41,6 +43,7 @@ class Rise:
     row: int
     column: int
     moved: bool
+    runner_up: bool = False  # the best flat place, in a frame where another place rose more
 
     @property
     def window(self) -> tuple[slice, slice]:
@@ -83,6 +86,15 @@ def _best_windows(stretch: Stretch, windows: Levels, scale: Scale, least: float)
         lost = -windows[frame, rows, columns].min()
         moved = scale is not SCALES[-1] and bool(lost > MOVED * windows[frame, row, column])
         found.append(Rise(frame, float(best[at]), usual, scale, row, column, moved))
+        if scale is SCALES[0] and best[at] >= FIRM:
+            # An insect or a car outscores a distant glow, which wider windows are too tall to see.
+            flat = cv2.erode(scores[at].reshape(usual.shape), FLAT)
+            flat[rows, columns] = 0
+            _, score, _, (column, row) = cv2.minMaxLoc(flat)
+            if score >= FIRM:
+                found.append(
+                    Rise(frame, score, usual, scale, row, column, moved=False, runner_up=True)
+                )
     return found
 
 

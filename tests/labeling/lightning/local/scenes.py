@@ -75,6 +75,17 @@ def exposure_step(light: Light) -> Light:
     return light
 
 
+def exposure_that_eases_off(light: Light) -> Light:
+    light[15:] *= (1 + 0.6 * np.exp(-np.arange(len(light) - 15) / 22))[:, None, None]
+    return light
+
+
+def shaken_skyline(light: Light) -> Light:
+    light[:, :150] += 60
+    light[40, 150:156] += np.array([0, 60, 0, 0, 60, 0])[:, None]
+    return light
+
+
 def key_frames(light: Light) -> Light:
     return light + 2.5 * (1 - np.arange(len(light)) % 12 / 12)[:, None, None]
 
@@ -100,6 +111,8 @@ NUISANCES = (
     beacon_in_fog,
     mains_flicker,
     exposure_step,
+    exposure_that_eases_off,
+    shaken_skyline,
     key_frames,
     clock,
 )

@@ -1,10 +1,11 @@
 """Each kind of flash that the mean of a frame misses."""
 
+import cv2
 import numpy as np
 import pytest
 
-from tests.labeling.footage import H264, MJPEG, RAW, XVID, glow, hairline, sky
-from tests.labeling.lightning.local.scenes import mains_flicker, shake, snow
+from tests.labeling.footage import H264, MJPEG, RAW, XVID, Format, glow, hairline, sky
+from tests.labeling.lightning.local.scenes import mains_flicker, rain, shake, snow
 
 
 def spans(pulses):
@@ -20,6 +21,52 @@ def test_a_channel_one_pixel_wide_at_full_size(pulses_in, form):
     assert pulse.frame == 9
     assert line[y : y + height, x : x + width].sum() > 0.8 * line.sum()
     assert width < 300
+
+
+def test_a_channel_that_a_coarse_codec_rings_around(pulses_in):
+    light = sky(20, level=150)
+    light[9] += 45 * hairline(light)
+    coarse = Format("avi", "mjpeg", "yuvj420p", {"qmin": "9", "qmax": "9"})
+    assert spans(pulses_in(light, coarse)) == [(9, 9, 9)]
+
+
+def test_a_channel_in_front_of_a_busy_scene(pulses_in):
+    light = sky(20, level=60)
+    light += cv2.resize(np.random.default_rng(0).uniform(0, 110, (80, 107)), (320, 240))
+    light[9] += 65 * hairline(light)
+    assert spans(pulses_in(light)) == [(9, 9, 9)]
+
+
+def test_a_thick_channel_in_rain(pulses_in):
+    light = rain(rain(sky(40)))
+    light[20] += 120 * cv2.dilate(hairline(light), np.ones((1, 3), np.uint8))
+    assert 20 in [pulse.frame for pulse in pulses_in(light)]
+
+
+def test_a_channel_that_is_fading_when_the_video_begins(pulses_in):
+    light = sky(60)
+    light[:10] += np.multiply.outer(160 * 0.75 ** np.arange(10), hairline(light))
+    assert [pulse.frame for pulse in pulses_in(light, fps=60)] == [0]
+
+
+@pytest.mark.parametrize("moth", [0, 150], ids=["alone", "with a moth"])
+def test_a_glow_that_the_skyline_cuts_in_half(pulses_in, moth):
+    light = sky(40)
+    rows, columns = np.ogrid[:240, :320]
+    light[20, :192] += 30 * np.exp(-(((columns - 230) / 35) ** 2) - ((rows - 192) / 12) ** 2)[:192]
+    light[20, 30:42, 30:42] += moth
+    assert spans(pulses_in(light)) == [(20, 20, 20)]
+
+
+@pytest.mark.parametrize(
+    "course",
+    [np.exp(-np.arange(30) / 6), np.exp(-np.arange(40) / 14), np.ones(14)],
+    ids=["decay", "slow decay", "plateau"],
+)
+def test_lasting_sheet_lightning_is_not_taken_for_exposure(pulses_in, course):
+    light = sky(70, level=70)
+    light[20 : 20 + len(course)] += 30 * course[:, None, None]
+    assert [pulse.first for pulse in pulses_in(light)] == [20]
 
 
 def test_a_channel_alone_keeps_a_video_from_being_static(pulses_in):

@@ -1,8 +1,9 @@
+import numpy as np
 import pytest
 
 from labeling.lightning.screening import measure
 from labeling.lightning.settings import DEFAULT_THRESHOLDS
-from tests.labeling.footage import LOSSLESS, MJPEG, glow, sky, storm, write
+from tests.labeling.footage import LOSSLESS, MJPEG, glow, hairline, sky, storm, write
 from tests.labeling.lightning.local.scenes import NUISANCES, beacon_in_fog, strobe
 
 THRESHOLD = DEFAULT_THRESHOLDS["local"].pulse
@@ -19,6 +20,14 @@ def test_a_glow_like_a_beacons_is_kept_when_it_keeps_no_beat(pulses_in):
     light, frames = sky(100), [9, 25, 52, 69, 94]
     light[frames] += beacon_in_fog(0 * light)[9]
     assert [pulse.frame for pulse in pulses_in(light)] == frames
+
+
+@pytest.mark.parametrize(("grain", "frames"), [(0, [20]), (0.005, [])], ids=["alone", "in grain"])
+def test_a_faint_line_is_not_believed_where_grain_is_redrawn(pulses_in, grain, frames):
+    light = sky(40, noise=0)
+    specks = np.random.default_rng(0).random(light[20].shape) < grain
+    light[20] += 9 * np.maximum(hairline(light), specks)
+    assert [pulse.frame for pulse in pulses_in(light, LOSSLESS)] == frames
 
 
 def test_the_strongest_vetoed_rise_is_a_doubt(tmp_path):
