@@ -18,6 +18,7 @@ MOST_RELIEF = 0.6  # a shaken camera draws lines along the edges that were there
 LEAST_RIDGE = 0.5  # a channel is brighter than both its sides, and an uncovered edge is not
 SLENDER = 16  # the least length, in widths
 FINE = 2.6  # pixels: the width of a line that is in focus; insects and drops near the lens are not
+BLOOMED, BLOOMED_SLENDER = 5.0, 8  # pixels and widths: the same two for a line that glares
 CROOKED, JAGGED = 0.35, 1.0  # pixels; whatever flies or falls strays by less than the first
 UPRIGHT = 0.9  # within 25 degrees of the vertical
 LONG = 0.2  # share of the picture's size
@@ -76,12 +77,22 @@ def _is_bolt(line: Line, length: float) -> bool:
     return jagged and line.upright > UPRIGHT and line.ridge > FULL_RIDGE
 
 
+def _is_bloomed(line: Line, streak: Streak, length: float) -> bool:
+    """Glare widens a bright channel and smooths its bends. An insect as wide would fly on."""
+    narrow = line.width < BLOOMED and line.length >= BLOOMED_SLENDER * line.width
+    placed = length > (SHORTEST if line.upright > UPRIGHT else LONG)
+    alone = max(streak.rival, streak.usual) < ABOVE_USUAL * length
+    return narrow and placed and alone and line.ridge > FULL_RIDGE and line.crookedness > CROOKED
+
+
 def _shape_veto(line: Line, streak: Streak, length: float) -> Veto | None:
     bolt = _is_bolt(line, length)
     bright = line.contrast >= CONTINUING_CONTRAST
     relief = MOST_RELIEF if not bolt else math.inf if bright else BUSY_RELIEF
     if line.shadow > MOST_SHADOW or line.relief > relief:
         return Veto.MOVES
+    if bright and _is_bloomed(line, streak, length):
+        return None
     if length < SHORTEST or line.ridge < LEAST_RIDGE or line.length < SLENDER * line.width:
         return Veto.SHAPE
     if bolt and max(streak.rival, streak.usual) < (1.0 if bright else ABOVE_USUAL) * length:

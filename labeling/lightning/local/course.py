@@ -29,6 +29,7 @@ class Course:
     peak: int
     last: int
     seconds: float  # for which it is lit
+    climbed: float  # seconds from the foot of its climb to the top
     held: float  # seconds from the top of its climb until half the rise has gone
     tail: float  # seconds from then until it is dark; infinite if that is not seen
     suddenness: float  # the largest share of the rise that came, or went, in an instant
@@ -86,6 +87,7 @@ def follow(stretch: Stretch, levels: Levels, foot: int, top: int) -> Course | No
         peak=top + int(after[:bright].argmax()),
         last=last,
         seconds=(last - foot) / stretch.fps,
+        climbed=(top - foot) / stretch.fps,
         held=bright / stretch.fps,
         tail=(int(dark.argmax()) - bright) / stretch.fps if dark.any() else math.inf,
         suddenness=float(np.abs(padded[instant:] - padded[:-instant]).max() / np.ptp(lit)),

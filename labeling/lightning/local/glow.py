@@ -48,6 +48,7 @@ SATURATED = 245  # grey level
 SOFTEST_EDGE = 1.7  # the least skirt of a small glow, in bodies
 SHORT = 0.3  # seconds; beams sweep by more slowly, and exposure steps last longer
 SHORT_SUDDENNESS = 0.33  # so what is over by then may climb for three frames
+SWELL = 0.17  # seconds in which a discharge spreads through a cloud; beams take longer to arrive
 
 # Heights in grey levels under which a score falls away, since codecs make such rises too.
 FAINT = 2.5  # for any glow
@@ -129,7 +130,9 @@ def _course_veto(patch: Patch, size: Size, course: Course) -> Veto | None:
         return Veto.STAYS
     decay = course.decays and patch.height > FAINT_LASTING
     sudden = SHORT_SUDDENNESS if course.seconds <= SHORT else timing.SUDDEN
-    if course.suddenness < sudden and not decay:
+    quick = course.climbed < SWELL and course.held < SHORT and course.fell
+    swells = quick and size is not SMALL and patch.onward() < CLEAN  # a beam moves on
+    if course.suddenness < sudden and not decay and not swells:
         return Veto.GRADUAL
     if not course.fell:
         # With one side of it unseen, and no telling what it left, it must look the part.

@@ -69,6 +69,21 @@ def test_lasting_sheet_lightning_is_not_taken_for_exposure(pulses_in, course):
     assert [pulse.first for pulse in pulses_in(light)] == [20]
 
 
+@pytest.mark.parametrize("top", [40, 150], ids=["long", "short"])
+def test_a_bright_channel_that_glare_has_widened(pulses_in, top):
+    light, rows = sky(20), np.arange(top, 195, 6)
+    points = np.c_[160 + np.arange(len(rows)) % 2 * 2, rows]
+    line = cv2.polylines(np.zeros((240, 320), np.uint8), [points.astype(np.int32)], False, 1)
+    light[9] += 120.0 * cv2.dilate(line, np.ones((1, 4), np.uint8))
+    assert spans(pulses_in(light)) == [(9, 9, 9)]
+
+
+def test_a_glow_that_swells_through_a_cloud(pulses_in):
+    light = sky(50)
+    light[20:30] += np.multiply.outer([12, 25, 38, 50, 38, 29, 22, 16, 12, 9], glow(light))
+    assert [pulse.frame for pulse in pulses_in(light)] == [23]
+
+
 def test_a_channel_alone_keeps_a_video_from_being_static(pulses_in):
     light = sky(20, noise=0)
     light[9] += 60 * hairline(light)
