@@ -4,6 +4,7 @@ python -m benchmarks.pages [--samples 30000] [--training]
 """
 
 import argparse
+import hashlib
 import shutil
 import statistics
 import tempfile
@@ -60,7 +61,8 @@ def real_pictures(site: Site) -> list[dict[str, Path]]:
     )
     write_clip(site.folder / "storm.mp4", clip)
     site.run("import", "lightning", "storm.mp4", "--project", "source")
-    (folder,) = {path.parent for path in site.home.rglob("tsc-*.jpg")}
+    sha256 = hashlib.sha256((site.folder / "storm.mp4").read_bytes()).hexdigest()
+    (folder,) = site.home.glob(f"derived/*/*/{sha256}")
     return [
         {
             "tsc-{}.jpg": path,
@@ -82,15 +84,17 @@ def main() -> None:
             site.add_user("ada")
             token = site.run("token", "ada").stdout.strip()
             site.serve("--demo")
-            until(
-                lambda: len(site.call(token, "projects/demo-visibility/scans/")["results"]) == 6,
-                300,
-            )
+            until(lambda: site.call(token, "projects/demo-visibility/scans/")["results"][5:], 300)
+            until(lambda: not site.call(token, "projects/demo-lightning/funnel/")["screening"], 300)
+            time.sleep(5)  # for the last scan's pictures
+            site.server.terminate()  # filling the project holds the database for a minute
+            site.server.wait()
             pictures = real_pictures(site)
             with ThreadPoolExecutor(1) as aside:  # Django refuses to run inside Playwright's loop
                 aside.submit(use_home, site.home).result()
                 chosen = [pictures[n % len(pictures)] for n in range(args.samples)]
                 aside.submit(fabricate, "sky", chosen, SIZE).result()
+            site.serve()
             site.call(token, "projects/sky/learning/", {"retrain": False}, "PATCH")
             browser = playwright.chromium.launch(
                 executable_path=shutil.which("chromium"), args=["--disable-background-networking"]

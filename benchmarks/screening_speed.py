@@ -1,7 +1,7 @@
 """Time `skysift screen` against its peers, whole process against whole process. Linux only.
 
-python -m venv /tmp/peer-venv && /tmp/peer-venv/bin/pip install scenedetect
-python -m benchmarks.screening_speed --peer-venv /tmp/peer-venv --videos /tmp/speed-videos
+python -m venv peer-venv && peer-venv/bin/pip install scenedetect
+python -m benchmarks.screening_speed --peer-venv peer-venv --videos speed-videos
 """
 
 import argparse
