@@ -23,7 +23,7 @@ log = logging.getLogger(__name__)
 app = Celery("skysift", broker=settings.REDIS_URL or "memory://localhost/")
 app.conf.update(
     # In kB. A process that has run a model is replaced, so an idle home has no torch in memory.
-    worker_max_memory_per_child=300_000,
+    worker_max_memory_per_child=220_000,
     task_ignore_result=True,
     broker_connection_max_retries=None,
     broker_transport_options={"socket_connect_timeout": 2, "max_retries": 0}

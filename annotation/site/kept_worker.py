@@ -5,11 +5,12 @@ import signal
 import subprocess
 import sys
 import threading
+import time
 from contextlib import suppress
 
 from annotation.site.console import say
 
-CHECK_SECONDS, STOP_SECONDS = 2, 5
+CHECK_SECONDS, STOP_SECONDS = 2, 0.7
 
 
 class KeptWorker:
@@ -22,9 +23,11 @@ class KeptWorker:
     def stop(self) -> None:
         self._stopping.set()
         self._keeper.join()
-        self._process.send_signal(signal.SIGQUIT)  # cold: running jobs go back to the queue
-        with suppress(subprocess.TimeoutExpired):
-            self._process.wait(STOP_SECONDS)
+        # The pool's manager is held still, or it would replace its children and wait for jobs.
+        self._process.send_signal(signal.SIGSTOP)
+        with suppress(ProcessLookupError):
+            os.killpg(self._process.pid, signal.SIGTERM)  # each hands its job back to the queue
+            time.sleep(STOP_SECONDS)
         self._kill_children()
 
     def _keep(self) -> None:

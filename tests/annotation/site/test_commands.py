@@ -125,3 +125,15 @@ def test_serve_replaces_a_dead_worker_and_ends_with_its_terminal(site, tmp_path)
     until(lambda: site.status()["items"])
     site.server.send_signal(signal.SIGHUP)
     assert site.server.wait(30) == 0
+
+
+def test_stopping_serve_hands_running_jobs_back(site):
+    def demo_job():
+        with closing(sqlite3.connect(site.home / "skysift.db")) as database:
+            return database.execute("SELECT state, lost FROM jobs_job WHERE id = 1").fetchone()
+
+    site.serve("--demo")
+    until(lambda: demo_job() == ("running", 0))
+    site.server.send_signal(signal.SIGINT)
+    site.server.wait(30)
+    assert demo_job() == ("queued", 0)
