@@ -19,6 +19,8 @@ __all__ = [
     "read_states",
 ]
 
+SUM_ROWS = ("total", "totals", "grand total", "sum")
+
 
 @dataclass(frozen=True)
 class StateRow:
@@ -37,6 +39,8 @@ def read_landmarks(path: str | Path, field_map: FieldMap | None = None) -> list[
     else:
         roster = Roster()
         rows = _rows(path, ("name", "distance"), (*BOX_FIELDS, "direction", "use"))
+        if rows and rows[-1][1].texts["name"].strip(" :").casefold() in SUM_ROWS:
+            del rows[-1]  # a spreadsheet's, whose summed distance would pass for a far landmark
         landmarks = [roster.admit(entry) for _, entry in rows]
     if not landmarks:
         raise VisibilityError("it lists no landmarks")

@@ -16,6 +16,7 @@ HEADER = "name,distance,x,y,width,height,direction,use\n"
     ("name", "text", "encoding"),
     [
         ("a.csv", HEADER + "Café,310.5,8,5,24,24,NE,night", "utf-8-sig"),
+        ("a.csv", HEADER + "Café,310.5,8,5,24,24,NE,night\nTotal,310.5,8,5,24,24,,", "utf-8"),
         ("a.csv", "Marks\n\nName;Distance (m);X;Y;Width;Height;Direction;Use;Note\n"
          "Café;310,5;8;5;24;24,0;north-east;Night;new\n;;;\n", "cp1252"),
         ("a.XML", '<observation><view azimuth="45"><landmark name="Café" distance="310.5" x="8" '
