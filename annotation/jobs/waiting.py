@@ -13,6 +13,7 @@ from django.db import connection
 from annotation.jobs.cores import SCREENING, give_way
 from annotation.jobs.models import Job
 from annotation.jobs.runner import give_up_on, revive_dead, run_job
+from labeling.media.isolation import interrupts_held
 
 WINDOW = 32  # jobs looked at in one round, so that a long import costs no more per file
 
@@ -46,21 +47,24 @@ def finish(
             child.terminate()
         raise
     finally:
-        for child, _ in children.values():
+        for job_id, (child, attempt) in children.items():
             child.join()
+            # One that was stopped just as it claimed its job could not hand that back itself.
+            claimed = Job.objects.filter(pk=job_id, attempt=attempt, state=Job.State.RUNNING)
+            claimed.update(state=Job.State.QUEUED, sent=None)
 
 
 def _start(job: Job, children: dict[int, tuple[BaseProcess, int]]) -> None:
     if job.pk not in children:
         connection.close()
         child = multiprocessing.get_context("fork").Process(target=_run, args=(job.pk,))
-        child.start()
-        children[job.pk] = child, job.attempt + 1
+        with interrupts_held():
+            child.start()
+            children[job.pk] = child, job.attempt + 1
 
 
 def _run(job_id: int) -> None:
-    # Ctrl-C reaches the parent too, which passes it on: once is enough to hand the job back.
-    signal.signal(signal.SIGINT, signal.SIG_IGN)
+    # The parent passes Ctrl-C on as this signal, and the job is handed back.
     signal.signal(signal.SIGTERM, signal.default_int_handler)
     give_way(SCREENING)
     with suppress(KeyboardInterrupt):

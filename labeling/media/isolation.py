@@ -3,6 +3,7 @@
 import multiprocessing
 import signal
 from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager
 from dataclasses import dataclass
 from multiprocessing.connection import Connection, wait
 from multiprocessing.process import BaseProcess
@@ -15,6 +16,19 @@ Result = TypeVar("Result")
 @dataclass(frozen=True)
 class Crash:
     cause: str
+
+
+@contextmanager
+def interrupts_held() -> Iterator[None]:
+    """Put Ctrl-C off while forking: Python drops one that is raised in a fork's hooks.
+
+    The child keeps it blocked, and leaves answering it to the parent.
+    """
+    before = signal.pthread_sigmask(signal.SIG_BLOCK, [signal.SIGINT])
+    try:
+        yield
+    finally:
+        signal.pthread_sigmask(signal.SIG_SETMASK, before)
 
 
 def map_isolated(
@@ -40,9 +54,10 @@ def map_isolated(
                 receiver, sender = context.Pipe(duplex=False)
                 arguments = (work, items[started], sender, [receiver, *running])
                 process = context.Process(target=_serve, args=arguments)
-                process.start()
+                with interrupts_held():
+                    process.start()
+                    running[receiver] = (started, process)
                 sender.close()
-                running[receiver] = (started, process)
                 started += 1
             for pipe in cast(list[Connection], wait(running)):
                 number, child = running[pipe]
@@ -74,7 +89,6 @@ def _serve(
 ) -> None:
     for receiver in inherited:
         receiver.close()  # or the pipes would outlive the parent
-    signal.signal(signal.SIGINT, signal.SIG_IGN)  # the parent answers it, and ends this process
     signal.signal(signal.SIGPIPE, signal.SIG_DFL)  # with the parent gone, end without a word
     try:
         result = work(item, lambda fraction: pipe.send((False, fraction)))
