@@ -40,10 +40,14 @@ def as_text(path: str | Path) -> str:
     return os.fsencode(path).decode(errors="replace")
 
 
+def whole_path(path: Path) -> Path:
+    """The folder is resolved and the name is not: a link's own name may hold its time."""
+    return path.parent.resolve() / path.name
+
+
 def examine(path: Path) -> Original:
     """Hash a file that stays where it is."""
-    # The folder is resolved and the name is not: a link's own name may hold the start time.
-    path = path.parent.resolve() / path.name
+    path = whole_path(path)
     stat = path.stat()
     return Original(
         content_hash(path), as_text(path), os.fsencode(path), stat.st_size, stat.st_mtime_ns

@@ -21,7 +21,7 @@ def spelling(name: str) -> str:
 
 @transaction.atomic
 def add_label(project: Project, name: str, description: str = "") -> Label:
-    Project.objects.select_for_update(no_key=True).get(pk=project.pk)
+    project.lock()
     number = project.labels.aggregate(last=Max("number"))["last"] + 1
     if number >= MOST_CLASSES:
         raise ValidationError(f"A project has at most {MOST_CLASSES} classes.")

@@ -47,6 +47,10 @@ class Project(models.Model):
     simulated = models.BooleanField(default=False)
     created = models.DateTimeField(default=timezone.now)
 
+    def lock(self) -> None:
+        """Make others who lock it wait until this transaction ends."""
+        Project.objects.select_for_update(no_key=True).get(pk=self.pk)
+
 
 class Membership(models.Model):
     project = models.ForeignKey(Project, models.CASCADE, related_name="memberships")

@@ -46,7 +46,7 @@ def claim_unit(access: Access, unit: Unit) -> bool:
 
 def _take_turn(project: Project) -> None:
     # One claim at a time in a project, or simultaneous ones would all reach for the same units.
-    Project.objects.select_for_update(no_key=True).get(pk=project.pk)
+    project.lock()
     Ticket.objects.filter(expires__lt=timezone.now()).delete()
 
 

@@ -35,7 +35,7 @@ def tend_all() -> None:
 
 
 def tend(project: Project, latest: int) -> None:
-    """Act on the decisions up to `latest`. Every new item begins with one, so those count too."""
+    """Act on the decisions up to `latest`. A new item in a queue begins with one."""
     loop = loop_of(project)
     # From the decisions' side, since they are few and the project's items are many.
     news = Decision.objects.filter(pk__gt=loop.last_decision, pk__lte=latest)

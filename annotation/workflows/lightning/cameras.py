@@ -21,7 +21,7 @@ CARRIED = ("name_pattern", "time_zone", "tuned", "audit_percent")
 @transaction.atomic
 def camera_named(project: Project, name: str, changes: Mapping[str, Any]) -> Camera:
     """The project's camera of that name, made if it is new."""
-    Project.objects.select_for_update(no_key=True).get(pk=project.pk)
+    project.lock()
     camera = project.cameras.filter(name=name).first() or Camera(project=project, name=name)
     return change_camera(camera, changes) if changes or not camera.pk else camera
 

@@ -6,6 +6,7 @@ from pathlib import Path
 
 from django.core.exceptions import ValidationError
 
+from annotation.core.assets import whole_path
 from annotation.core.labels import spelling
 from annotation.core.models import Project
 from labeling.media.tables import Row, TableError, read_table
@@ -28,7 +29,7 @@ class FrameLabels:
 
     def take(self, path: Path) -> dict[str, int]:
         """A video's label ids by frame number. Raises TableError."""
-        relative = os.path.relpath(path.parent.resolve() / path.name, self.folder)
+        relative = os.path.relpath(whole_path(path), self.folder)
         labels: dict[str, int] = {}
         for row in self.rows.pop(key_of(relative).casefold(), []):
             frame, name = row.number("frame", LAST_FRAME), row.cells["label"]

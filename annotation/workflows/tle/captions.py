@@ -4,6 +4,7 @@ import os
 from dataclasses import dataclass, field
 from pathlib import Path, PurePath
 
+from annotation.core.assets import whole_path
 from annotation.core.labels import add_label, spelling
 from annotation.core.models import Label, Project
 from labeling.tle.labels import Entry, LabelsTable, key_of
@@ -81,4 +82,4 @@ class Captions:
         ]
 
     def _relative(self, path: Path) -> str:
-        return os.path.relpath(path.parent.resolve() / path.name, self.table_folder)
+        return os.path.relpath(whole_path(path), self.table_folder)

@@ -11,7 +11,7 @@ from django.db import transaction
 from annotation.core.assets import Original, as_text, register_assets
 from annotation.core.decisions import decide
 from annotation.core.file_names import time_in
-from annotation.core.models import Asset, Box, Decision, Item, Label, Project, Source, State, Unit
+from annotation.core.models import Asset, Box, Decision, Item, Label, Source, State, Unit
 from annotation.core.workflow import Outcome
 from annotation.workflows.tle.captions import Captions, UnknownClass
 from annotation.workflows.tle.models import TleImage
@@ -50,7 +50,7 @@ class Importer:
         good = [one for one in checked if not isinstance(one, Outcome)]
         assets = register_assets(captions.project, [arrival.original for arrival, _ in good])
         with transaction.atomic():
-            Project.objects.select_for_update(no_key=True).get(pk=captions.project.pk)
+            captions.project.lock()
             known = Item.objects.filter(image__asset__in=assets.values())
             items = {item.asset_id: item for item in known}
             fresh: dict[Asset, Arrival] = {}

@@ -16,6 +16,7 @@ from annotation.core.assets import OriginalMissing, keep, original_path, registe
 from annotation.core.endpoints import ProjectEndpoint
 from annotation.workflows.visibility import advice, scans, serializers, stations
 from annotation.workflows.visibility.models import Landmark, Reference, Station, View
+from annotation.workflows.visibility.refusals import naming, size_of
 from labeling.visibility import landmarks
 from labeling.visibility.compass import name_of
 
@@ -62,12 +63,8 @@ class ImportLandmarks(StationEndpoint):
     def post(self, request: Request, slug: str, pk: int) -> Response:
         """Add or replace landmarks, by name, from a table or an observation."""
         station, file = self.get_object(), self.validated()["file"]
-        try:
+        with naming(file.name):
             stations.add_landmarks(station, landmarks.read_landmarks(file.temporary_file_path()))
-        except landmarks.VisibilityError as error:
-            raise ValidationError(f"{file.name}: {error}") from error
-        except ValidationError as error:
-            raise ValidationError(f"{file.name}: {' '.join(error.messages)}") from error
         scans.set_up_changed(station)
         return Response(serializers.StationSerializer(self.get_object()).data)
 
@@ -96,7 +93,7 @@ class SendPicture(StationEndpoint):
         station, fields = self.get_object(), self.validated()
         name, path = fields["file"].name, Path(fields["file"].temporary_file_path())
         size, view = (
-            _size_of(path, name),
+            size_of(path, name),
             stations.view_towards(station, fields["direction"], guessed=True),
         )
         picture = PictureFile(name, "", keep(path, name), size)
@@ -165,14 +162,14 @@ class AddReference(ViewEndpoint):
         """Make a clear picture a reference: a `file`, or the `sha256` of one in the project."""
         view, fields = self.get_object(), self.validated()
         if file := fields.get("file"):
-            size = _size_of(path := Path(file.temporary_file_path()), file.name)
+            size = size_of(path := Path(file.temporary_file_path()), file.name)
             (asset,) = register_assets(self.project, [keep(path, file.name)]).values()
         elif "sha256" not in fields:
             raise ValidationError("Give a file or a sha256.")
         else:
             asset = get_object_or_404(self.project.assets, sha256=fields["sha256"])
             try:
-                size = _size_of(original_path(asset), asset.name)
+                size = size_of(original_path(asset), asset.name)
             except OriginalMissing as error:
                 raise ValidationError(f"{asset.name}: {error}") from error
         reference = stations.add_reference(view, asset, size, fields["light"])
@@ -187,13 +184,3 @@ class RemoveReference(ViewEndpoint):
         get_object_or_404(Reference, view=view, pk=reference).delete()
         scans.set_up_changed(view.station, view)
         return Response(status=204)
-
-
-def _size_of(path: Path, name: str) -> tuple[int, int]:
-    from labeling.media.image import ImageError, load_image
-
-    try:
-        height, width = load_image(path).shape[:2]
-    except ImageError as error:
-        raise ValidationError(f"{name}: {error}") from error
-    return width, height

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from itertools import pairwise
 from pathlib import Path
 
-from annotation.core.assets import Original, as_text, examine, keep
+from annotation.core.assets import Original, as_text, examine, keep, whole_path
 from annotation.core.workflow import Outcome
 from annotation.core.zips import Namer
 from labeling.media.folders import Found
@@ -40,7 +40,7 @@ def is_wanted(path: Path) -> bool:
 
 
 def place_of(path: Path) -> str:
-    return as_text(path.parent.resolve() / path.name)
+    return as_text(whole_path(path))
 
 
 def read(

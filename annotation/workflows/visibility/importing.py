@@ -17,6 +17,7 @@ from annotation.core.zips import Namer
 from annotation.workflows.visibility import arrivals, scans, stations
 from annotation.workflows.visibility.arrivals import ObservationFile, PictureFile
 from annotation.workflows.visibility.models import ScanImage, Station, View
+from annotation.workflows.visibility.refusals import cause_of
 from labeling.media.folders import Found
 from labeling.visibility import observation
 from labeling.visibility.compass import azimuth_of, name_of
@@ -76,7 +77,7 @@ def import_scans(
                     own[view.image] = picture
             outcomes = _add_observation(choices, document, own)
         except (ValidationError, VisibilityError) as error:
-            outcomes = [Outcome(document.file, error=_cause(error))]
+            outcomes = [Outcome(document.file, error=cause_of(error))]
             outcomes += [Outcome(one.file, error="its XML was refused") for one in own.values()]
         yield from outcomes
     for picture in sorted(loose.values(), key=lambda one: _sort_key(choices, one)):
@@ -84,7 +85,7 @@ def import_scans(
         try:
             yield _add_loose(choices, picture)
         except ValidationError as error:
-            yield Outcome(picture.file, error=_cause(error))
+            yield Outcome(picture.file, error=cause_of(error))
     yield from _unmatched(choices, files, {place.casefold() for place in pictures})
 
 
@@ -95,18 +96,11 @@ def _unmatched(choices: Choices, files: Sequence[Found], met: set[str]) -> Itera
         for root in {f.root for f in files}
         if root
     )
+    none_met = met.isdisjoint(choices.states)
     for place, rows in choices.states.items():
-        if (
-            place not in met
-            and roots
-            and (place.startswith(roots) or met.isdisjoint(choices.states))
-        ):
+        if place not in met and roots and (none_met or place.startswith(roots)):
             why = f"line {rows[0].line}: {rows[0].file} is not among the pictures"
             yield Outcome(choices.table, error=why)
-
-
-def _cause(error: Exception) -> str:
-    return " ".join(error.messages) if isinstance(error, ValidationError) else str(error)
 
 
 def _sort_key(choices: Choices, picture: PictureFile) -> tuple[str, str]:

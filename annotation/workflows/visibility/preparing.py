@@ -3,22 +3,20 @@
 import os
 from argparse import ArgumentParser
 from collections import defaultdict
-from collections.abc import Callable, Mapping
+from collections.abc import Mapping
 from functools import partial
 from pathlib import Path
-from typing import Any, TypeVar
+from typing import Any
 
-from django.core.exceptions import ValidationError
 from django.db import transaction
 
 from annotation.core.assets import examine, register_assets
 from annotation.core.file_names import validate_pattern
 from annotation.core.models import Project
 from annotation.workflows.visibility import scans, stations
-from labeling.visibility.landmarks import VisibilityError, read_landmarks, read_states
+from annotation.workflows.visibility.refusals import naming, size_of
+from labeling.visibility.landmarks import read_landmarks, read_states
 from labeling.visibility.observation import read_field_map
-
-Result = TypeVar("Result")
 
 
 def add_arguments(parser: ArgumentParser) -> None:
@@ -41,10 +39,13 @@ def prepare(project: Project, options: Mapping[str, Any]) -> Any:
     if choices.name_pattern:
         validate_pattern(choices.name_pattern)
     if path := options.get("field_map"):
-        choices.field_map = _naming(path, lambda: read_field_map(path))
+        with naming(path):
+            choices.field_map = read_field_map(path)
     if table := options.get("labels"):
         states = defaultdict(list)
-        for row in _naming(table, lambda: read_states(table)):
+        with naming(table):
+            rows = read_states(table)
+        for row in rows:
             picture = os.path.normpath(Path(table).parent / row.file.replace("\\", "/"))
             states[place_of(Path(picture)).casefold()].append(row)
         choices.states, choices.table = states, str(table)
@@ -59,33 +60,18 @@ def prepare(project: Project, options: Mapping[str, Any]) -> Any:
 @transaction.atomic
 def _set_up(project: Project, options: Mapping[str, Any], name: str) -> None:
     from annotation.workflows.visibility.arrivals import direction_in
-    from labeling.media.image import ImageError, load_image
 
     station = stations.station_named(project, name)
-
-    def add_reference(path: Path) -> None:
-        try:
-            height, width = load_image(path).shape[:2]
-        except ImageError as error:
-            raise VisibilityError(str(error)) from error
-        names = list(station.views.values_list("direction", flat=True))
-        view = stations.view_towards(station, direction_in(path, names))
-        (asset,) = register_assets(station.project, [examine(path)]).values()
-        stations.add_reference(view, asset, (width, height))
-
     if zone := options.get("time_zone"):
         stations.change_station(station, {"time_zone": zone})
     if table := options.get("landmarks"):
-        _naming(table, lambda: stations.add_landmarks(station, read_landmarks(table)))
+        with naming(table):
+            stations.add_landmarks(station, read_landmarks(table))
     for picture in options.get("reference") or ():
-        _naming(picture, partial(add_reference, Path(picture)))
+        size = size_of(path := Path(picture), picture)
+        with naming(picture):
+            names = list(station.views.values_list("direction", flat=True))
+            view = stations.view_towards(station, direction_in(path, names))
+            (asset,) = register_assets(project, [examine(path)]).values()
+            stations.add_reference(view, asset, size)
     scans.set_up_changed(station)
-
-
-def _naming(file: str, read: Callable[[], Result]) -> Result:
-    try:
-        return read()
-    except VisibilityError as error:
-        raise ValidationError(f"{file}: {error}") from error
-    except ValidationError as error:
-        raise ValidationError(f"{file}: {' '.join(error.messages)}") from error
