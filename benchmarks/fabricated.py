@@ -20,7 +20,7 @@ def fabricate(slug: str, pictures: Sequence[dict[str, Path]], size: tuple[int, i
     """A waiting sample for each set of files, named like `tsc-{}.png`. Returns their ids."""
     from django.db import transaction
 
-    from annotation.core.decisions import decide
+    from annotation.core.decisions import add_items, decide
     from annotation.core.models import Asset, Decision, Item, Project, State, Unit
     from annotation.core.projects import create_project
     from annotation.jobs.models import Job
@@ -50,8 +50,9 @@ def fabricate(slug: str, pictures: Sequence[dict[str, Path]], size: tuple[int, i
             )
             asset.derived.mkdir(parents=True)
             units = Unit.objects.bulk_create(Unit(project=project) for _ in own)
-            items = Item.objects.bulk_create(
-                Item(project=project, unit=unit, asset=asset, group=sha256) for unit in units
+            items = add_items(
+                Item(project=project, unit=unit, asset=asset, group=sha256, camera=camera.name)
+                for unit in units
             )
             samples = []
             for place, (item, files) in enumerate(zip(items, own, strict=True), 1):

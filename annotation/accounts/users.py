@@ -12,11 +12,11 @@ def find_user(name: str) -> User | None:
     return User.objects.filter(username__iexact=name).first()
 
 
-def create_user(name: str, password: str | None, *, site_admin: bool = False) -> User:
+def create_user(name: str, password: str | None) -> User:
     """Without a password the user can act through an API token only."""
     if find_user(name):
         raise ValidationError(f"There is already a user named {name}.")
-    user = User(username=name, is_superuser=site_admin)
+    user = User(username=name)
     set_password(user, password)
     user.full_clean()
     user.save()

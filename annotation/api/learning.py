@@ -9,11 +9,12 @@ from rest_framework import generics, serializers
 from rest_framework.request import Request
 from rest_framework.response import Response
 
-from annotation.api.serializers import ItemSerializer
-from annotation.core.endpoints import FileEndpoint, JobSerializer, ProjectEndpoint, Real
-from annotation.core.models import Item, Prediction
+from annotation.api.items import ItemEndpoint
+from annotation.api.serializers import BoxField, ItemSerializer
+from annotation.core.endpoints import FileEndpoint, Id, JobSerializer, ProjectEndpoint, Real
+from annotation.core.models import Prediction
 from annotation.jobs import dispatch
-from annotation.learning import loop
+from annotation.learning import loop, outside
 from annotation.learning.audit import disputed
 from annotation.learning.models import Loop, ModelVersion
 from inference.recipes import BACKBONES, OPTIMISERS, WEIGHTS
@@ -113,15 +114,43 @@ class TakeBack(ProjectEndpoint):
         return Response(status=204)
 
 
-class Disputed(ProjectEndpoint, generics.ListAPIView[Item]):
-    """Labels that the current model confidently disputes."""
-
+class Disputed(ItemEndpoint):
     to_read = "review"
-    queryset = Item.objects.none()
-    serializer_class = ItemSerializer
 
-    def get_queryset(self) -> Any:
-        return disputed(loop.loop_of(self.project)).select_related("asset", "label")
+    @extend_schema(responses=ItemSerializer(many=True))
+    def get(self, request: Request, slug: str) -> Response:
+        """Labels that the current model confidently disputes."""
+        return self.page_of(disputed(loop.loop_of(self.project)))
+
+
+class OutsideSerializer(serializers.Serializer[Any]):
+    item = Id()
+    label = serializers.CharField()  # type: ignore[assignment]
+    confidence = Real(min_value=0, max_value=1, default=None, allow_null=True)
+    box = BoxField(default=None, allow_null=True)
+
+
+class PredictionsSerializer(serializers.Serializer[Any]):
+    model = serializers.CharField(max_length=100, help_text="The outside model's name.")
+    predictions = serializers.ListField(child=OutsideSerializer(), max_length=outside.MOST_AT_ONCE)
+
+
+class Predictions(ProjectEndpoint):
+    serializer_class = PredictionsSerializer
+
+    @extend_schema(responses={204: None})
+    def post(self, request: Request, slug: str) -> Response:
+        """Propose labels from a model of your own. People confirm them like any proposal."""
+        sent = self.validated()
+        guesses = [outside.Proposal(**one) for one in sent["predictions"]]
+        outside.propose(self.project, sent["model"], guesses)
+        return Response(status=204)
+
+    @extend_schema(responses={204: None})
+    def delete(self, request: Request, slug: str) -> Response:
+        """Remove all outside proposals. The project's own model then makes its own."""
+        outside.withdraw(self.project)
+        return Response(status=204)
 
 
 class Heat(FileEndpoint):

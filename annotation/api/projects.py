@@ -1,8 +1,7 @@
-"""Endpoints for projects and their items."""
+"""Endpoints for projects."""
 
 from dataclasses import asdict
 
-import django_filters
 from django.db.models import QuerySet
 from drf_spectacular.utils import extend_schema
 from rest_framework import generics
@@ -11,11 +10,11 @@ from rest_framework.request import Request
 from rest_framework.response import Response
 from rest_framework_dataclasses.serializers import DataclassSerializer
 
-from annotation.api.serializers import ItemSerializer, ProjectSerializer
+from annotation.api.serializers import ProjectSerializer, SettingsSerializer
 from annotation.core.access import projects_of
 from annotation.core.endpoints import ProjectEndpoint
-from annotation.core.models import Item, Project, State
-from annotation.core.projects import Status, status
+from annotation.core.models import Project
+from annotation.core.projects import Status, change_project, status
 
 
 class Projects(generics.ListCreateAPIView[Project]):
@@ -31,10 +30,15 @@ class Projects(generics.ListCreateAPIView[Project]):
 
 
 class OneProject(ProjectEndpoint):
-    serializer_class = ProjectSerializer
+    serializer_class = SettingsSerializer
 
     def get(self, request: Request, slug: str) -> Response:
         return Response(self.get_serializer(self.project).data)
+
+    def patch(self, request: Request, slug: str) -> Response:
+        """Set the name, the guidelines, the overlap and gold's share."""
+        changed = change_project(self.project, self.validated(partial=True))
+        return Response(self.get_serializer(changed).data)
 
 
 class StatusView(ProjectEndpoint):
@@ -42,17 +46,3 @@ class StatusView(ProjectEndpoint):
     def get(self, request: Request, slug: str) -> Response:
         """Items by state, class and source."""
         return Response(asdict(status(self.project)))
-
-
-class ItemFilter(django_filters.FilterSet):  # type: ignore[misc]
-    label = django_filters.CharFilter("label__name")
-
-    class Meta:
-        model = Item
-        fields = ["state", "source"]
-
-
-class Items(ProjectEndpoint, generics.ListAPIView[Item]):
-    queryset = Item.objects.exclude(state=State.WITHDRAWN).select_related("asset", "label")
-    serializer_class = ItemSerializer
-    filterset_class = ItemFilter

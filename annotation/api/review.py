@@ -3,6 +3,7 @@
 from typing import Any
 
 from django.core.exceptions import PermissionDenied, ValidationError
+from django.db.models import Q
 from django.shortcuts import get_object_or_404
 from drf_spectacular.utils import extend_schema
 from rest_framework.request import Request
@@ -12,8 +13,10 @@ from annotation.api import serializers
 from annotation.core import queue
 from annotation.core.actions import Press, perform
 from annotation.core.endpoints import ProjectEndpoint
+from annotation.core.filters import first_message
 from annotation.core.models import State
 from annotation.core.showing import show_units
+from annotation.core.workflow import workflow_of
 
 
 class ReviewEndpoint(ProjectEndpoint):
@@ -32,13 +35,14 @@ class Claim(ReviewEndpoint):
         if ask["flagged"] and not self.access.review:
             raise PermissionDenied("Only reviewers and admins settle flags.")
         kept, new = queue.claim(self.access, **ask)
-        state = State.FLAGGED if ask["flagged"] else State.WAITING
-        skipped = queue.skips(self.access).filter(unit__items__state=state)
+        flags, to_do = Q(unit__items__state=State.FLAGGED), Q(unit__open=True)
+        to_do |= Q(unit__items__checked__open=True)
+        skipped = queue.skips(self.access).filter(flags if ask["flagged"] else to_do)
         return Response(
             {
                 "kept": kept,
-                "units": show_units(self.project, new),
-                "waiting": self.project.items.filter(state=state).count(),
+                "units": show_units(self.access, new, openly=ask["flagged"]),
+                "waiting": queue.waiting(self.access, ask["flagged"]),
                 "skipped": skipped.values("unit").distinct().count(),
             }
         )
@@ -49,9 +53,11 @@ class ClaimItem(ReviewEndpoint):
     def post(self, request: Request, slug: str, pk: int) -> Response:
         """Lease the unit of one item, labelled or not."""
         item = get_object_or_404(self.project.items.exclude(state=State.WITHDRAWN), pk=pk)
+        if workflow_of(self.project).shared_units:
+            raise ValidationError("In this workflow people share a unit, and nobody leases it.")
         if not queue.claim_unit(self.access, item.unit):
             return Response({"detail": "Someone else has this item open."}, 409)
-        return Response(show_units(self.project, [item.unit_id])[0])
+        return Response(show_units(self.access, [item.unit_id], openly=self.access.review)[0])
 
 
 class Release(ReviewEndpoint):
@@ -86,20 +92,13 @@ class Actions(ReviewEndpoint):
 
     def _save(self, data: Any) -> dict[str, Any]:
         press = serializers.PressSerializer(data=data)
-        outcome = {"id": data.get("id") if isinstance(data, dict) else None}
+        sent = data.get("id") if isinstance(data, dict) else None
+        outcome = {"id": sent if isinstance(sent, str) else None}
         try:
             if not press.is_valid():
-                raise ValidationError(
-                    [f"{key}: {_first(why)}" for key, why in press.errors.items()]
-                )
-            saved = perform(self.access, Press(**press.validated_data))
+                raise ValidationError(first_message(press.errors))
+            action, new = perform(self.access, Press(**press.validated_data))
         except ValidationError as error:
             return outcome | {"outcome": "refused", "error": " ".join(error.messages)}
-        return outcome | {"outcome": "saved" if saved else "duplicate"}
-
-
-def _first(errors: Any) -> str:
-    """The first message among errors that nest as their field does."""
-    if isinstance(errors, str):
-        return errors
-    return _first(next(iter(errors.values() if isinstance(errors, dict) else errors)))
+        counts = {"items": action.items, "disputes": action.disputes}
+        return outcome | {"outcome": "saved" if new else "duplicate"} | counts

@@ -4,16 +4,14 @@ from typing import Any
 
 from rest_framework import serializers
 
-from annotation.core.endpoints import Id, JobSerializer
+from annotation.core.endpoints import Id
+from annotation.core.filters import MOST_AT_ONCE, ItemFilter
 from annotation.core.labels import MOST_CLASSES
-from annotation.core.models import Action, Item, Label, Project
+from annotation.core.models import Action, Label, Project
 from annotation.core.projects import create_project
 from annotation.core.workflow import WORKFLOWS
-from annotation.datasets.models import Export
 
 MOST_ACTIONS, MOST_ITEMS, MOST_UNITS, LONGEST_COMMENT = 200, 1000, 50, 2000
-
-
 MOST_BOXES = 100
 
 
@@ -22,6 +20,16 @@ class BoxField(serializers.ListField):
 
     def __init__(self, **options: Any) -> None:
         super().__init__(child=Id(), min_length=4, max_length=4, **options)
+
+
+class Ids(serializers.ListField):
+    def __init__(self, **options: Any) -> None:
+        super().__init__(child=Id(), max_length=MOST_AT_ONCE, **options)
+
+    def run_child_validation(self, data: list[Any]) -> list[Any]:
+        # Validating each of 100,000 through its field would take longer than labelling them.
+        plain = all(type(one) is int and 0 <= one < 2**63 for one in data)
+        return data if plain else list(super().run_child_validation(data))
 
 
 class LabelSerializer(serializers.ModelSerializer[Label]):
@@ -45,13 +53,30 @@ class ProjectSerializer(serializers.ModelSerializer[Project]):
         return create_project(**validated_data)
 
 
-class ItemSerializer(serializers.ModelSerializer[Item]):
-    file = serializers.CharField(source="asset.file")
-    label = serializers.CharField(source="label.name", allow_null=True)  # type: ignore[assignment]
+class SettingsSerializer(serializers.ModelSerializer[Project]):
+    labels = LabelSerializer(many=True, read_only=True)
 
     class Meta:
-        model = Item
-        fields = ["id", "unit", "file", "state", "label", "boxes", "source"]
+        model = Project
+        read_only_fields = ["slug", "workflow", "simulated", "labels"]
+        fields = [
+            *read_only_fields,
+            *("name", "guidelines", "overlap_people", "overlap_percent", "gold_percent"),
+        ]
+
+
+class ItemSerializer(serializers.Serializer[Any]):
+    id = Id()
+    unit = Id()
+    file = serializers.CharField()
+    sha256 = serializers.CharField()
+    camera = serializers.CharField(allow_blank=True)
+    taken = serializers.DateTimeField(allow_null=True)
+    state = serializers.CharField()
+    label = serializers.CharField(allow_null=True)  # type: ignore[assignment]
+    boxes = serializers.ListField(child=BoxField())
+    source = serializers.CharField(allow_blank=True)  # type: ignore[assignment]
+    person = serializers.CharField(allow_null=True)
 
 
 class ClaimSerializer(serializers.Serializer[Any]):
@@ -67,18 +92,20 @@ class ClaimSerializer(serializers.Serializer[Any]):
 
 class ProposalSerializer(serializers.Serializer[Any]):
     label = serializers.CharField()  # type: ignore[assignment]
-    confidence = serializers.FloatField()
+    confidence = serializers.FloatField(allow_null=True)
     box = BoxField(allow_null=True)
 
 
 class ShownItemSerializer(serializers.Serializer[Any]):
     id = Id()
+    unit = Id()
     state = serializers.CharField()
     label = serializers.CharField(allow_null=True)  # type: ignore[assignment]
     boxes = serializers.ListField(child=BoxField())
     proposal = ProposalSerializer(allow_null=True)
-    by = serializers.CharField()
-    comment = serializers.CharField()
+    by = serializers.CharField(allow_blank=True)
+    comment = serializers.CharField(allow_blank=True)
+    gold = serializers.BooleanField(help_text="Only reviewers and admins are told.")
     view = serializers.DictField(help_text="What the project's workflow shows.")
 
 
@@ -100,8 +127,13 @@ class ReleaseSerializer(serializers.Serializer[Any]):
 
 class PressSerializer(serializers.Serializer[Any]):
     id = serializers.UUIDField(help_text="Made by the client, so that a retry saves once.")
-    kind = serializers.ChoiceField(Action.Kind.values)
-    items = serializers.ListField(child=Id(), max_length=MOST_ITEMS, required=False)
+    kind = serializers.ChoiceField([k for k in Action.Kind.values if k != Action.Kind.REVERT])
+    items = Ids(required=False)
+    filter = ItemFilter(required=False, help_text="In place of items: all that pass it.")
+    proposals = Ids(required=False, help_text="To confirm: each item's proposed class number.")
+    seen = serializers.BooleanField(
+        required=False, help_text="You saw the items' labels, so this is no blind answer."
+    )
     label = serializers.CharField(required=False)  # type: ignore[assignment]
     label_id = serializers.IntegerField(min_value=0, max_value=MOST_CLASSES, required=False)
     boxes = serializers.ListField(child=BoxField(), max_length=MOST_BOXES, required=False)
@@ -110,20 +142,10 @@ class PressSerializer(serializers.Serializer[Any]):
 
 
 class OutcomeSerializer(serializers.Serializer[Any]):
-    id = serializers.UUIDField(allow_null=True)
+    id = serializers.CharField(allow_null=True, allow_blank=True)
     outcome = serializers.ChoiceField(["saved", "duplicate", "refused"])
+    items = serializers.IntegerField(required=False, help_text="How many it decided.")
+    disputes = serializers.IntegerField(
+        required=False, help_text="How many went to a reviewer, since another person disagrees."
+    )
     error = serializers.CharField(required=False)
-
-
-class ExportSerializer(serializers.ModelSerializer[Export]):
-    job = JobSerializer(read_only=True)
-    download = serializers.SerializerMethodField()
-
-    class Meta:
-        model = Export
-        fields = ["id", "format", "job", "items", "size", "download"]
-        read_only_fields = ["items", "size"]
-
-    def get_download(self, export: Export) -> str | None:
-        address = f"/api/v1/projects/{export.project.slug}/exports/{export.pk}/download/"
-        return None if export.size is None else address

@@ -1,12 +1,17 @@
 from django.urls import include, path, re_path
 from drf_spectacular.views import SpectacularAPIView
 
-from annotation.api import exports, labels, learning, pictures, projects, review, uploads
+from annotation.api import items, labels, learning, pictures, projects, review, uploads
 
 in_project = [
     path("", projects.OneProject.as_view()),
     path("status/", projects.StatusView.as_view()),
-    path("items/", projects.Items.as_view()),
+    path("items/", items.Items.as_view()),
+    path("items/shown/", items.Shown.as_view()),
+    path("items/gold/", items.Gold.as_view()),
+    path("items/<int:pk>/", items.OneItem.as_view()),
+    path("items/<int:pk>/history/", items.History.as_view()),
+    path("predictions/", learning.Predictions.as_view()),
     path("items/<int:pk>/claim/", review.ClaimItem.as_view()),
     path("items/<int:pk>/heat/", learning.Heat.as_view()),
     path("items/disputed/", learning.Disputed.as_view()),
@@ -26,9 +31,6 @@ in_project = [
     path("queue/release/", review.Release.as_view()),
     path("queue/skips/", review.Skips.as_view()),
     path("actions/", review.Actions.as_view()),
-    path("exports/", exports.Exports.as_view()),
-    path("exports/<int:pk>/", exports.OneExport.as_view()),
-    path("exports/<int:pk>/download/", exports.Download.as_view()),
 ]
 
 urlpatterns = [

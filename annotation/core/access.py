@@ -85,6 +85,12 @@ def project_page(right: Right, workflow: str = "") -> Callable[[View], View]:
 def render_page(
     request: HttpRequest, access: Access, template: str, **context: Any
 ) -> HttpResponse:
+    """A template in the folder of the project's workflow takes the place of the shared one."""
     project = access.project
-    shared = {"project": project, "may": access, "tabs": f"{project.workflow}/tabs.html"}
-    return render(request, template, shared | context)
+    shared = {
+        "project": project,
+        "workflow": workflow_of(project),
+        "may": access,
+        "tabs": [f"{project.workflow}/tabs.html", "tabs.html"],
+    }
+    return render(request, [f"{project.workflow}/{template}", template], shared | context)

@@ -1,17 +1,21 @@
-"""What a person does: label, flag, skip and undo."""
+"""What a person does: label, confirm, flag, skip and undo."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
+from typing import Any
 from uuid import UUID
 
 from django.core.exceptions import ValidationError
 from django.db import transaction
-from django.db.models import Q
 
-from annotation.core import queue
+from annotation.accounts.models import User
+from annotation.core import checks, queue
 from annotation.core.access import Access
+from annotation.core.batches import batches
 from annotation.core.decisions import decide, lock_units, standing
+from annotation.core.filters import MOST_AT_ONCE, matching
 from annotation.core.models import TRUSTED, Action, Box, Decision, Item, Label, Skip, Source, State
+from annotation.core.undoing import undo
 from annotation.core.workflow import workflow_of
 
 
@@ -20,37 +24,47 @@ class Press:
     id: UUID
     kind: str
     items: Sequence[int] = ()
+    filter: Mapping[str, Any] | None = None  # in place of the items
     label: str = ""
     label_id: int | None = None  # in place of the name, which an admin may change at any moment
+    proposals: Sequence[int] = ()  # to confirm: the class number that was shown for each item
     boxes: Sequence[Box] | None = None  # None keeps those that the item has
     comment: str = ""
+    seen: bool = False  # the items' labels were on show, so this is no blind answer
     undoes: UUID | None = None
 
 
+@dataclass(frozen=True)
+class Before:
+    """An item as a press finds it."""
+
+    id: int
+    project: int
+    state: str
+    source: str
+    boxes: Sequence[Box]
+    gold: bool | None  # None unless it is being checked, or has been
+    proposed_box: Box | None
+
+
 @transaction.atomic
-def perform(access: Access, press: Press) -> bool:
-    """Save a press. False if it had been saved before; ValidationError if it cannot be."""
+def perform(access: Access, press: Press) -> tuple[Action, bool]:
+    """Save a press. Returns its action, and whether that is new."""
     action, new = Action.objects.get_or_create(
-        id=press.id,
-        defaults={
-            "project": access.project,
-            "user": access.user,
-            "kind": press.kind,
-            "comment": press.comment,
-        },
+        id=press.id, defaults={"project": access.project, "user": access.user, "kind": press.kind}
     )
     if not new:
         if (action.user_id, action.project_id) != (access.user.pk, access.project.pk):
             raise ValidationError("That id belongs to another action.")
-        return False
+        return action, False
     if press.kind == Action.Kind.UNDO:
-        _undo(access, action, press.undoes)
-        return True
-    items = Item.objects.filter(pk__in=press.items)
-    units = lock_units(items)
+        undo(access, action, press.undoes, lease=not press.seen)
+        return action, True
+    ids = _named(access, press)
+    units = lock_units(ids)
+    items = list(_before(ids))
     # Checked here rather than in the query, which SQLite would answer by scanning the project.
-    projects = list(items.values_list("project", flat=True))
-    if not projects or projects != [access.project.pk] * len(set(press.items)):
+    if not ids or [item.project for item in items] != [access.project.pk] * len(ids):
         raise ValidationError("Name one or more items of this project.")
     if press.kind == Action.Kind.SKIP:
         Skip.objects.bulk_create(
@@ -58,79 +72,132 @@ def perform(access: Access, press: Press) -> bool:
         )
         queue.release(access, units)
     else:
-        _decide(access, action, press)
+        _decide(access, action, press, items)
         queue.release_finished(units)
-    return True
+    return action, True
 
 
-def _decide(access: Access, action: Action, press: Press) -> None:
-    if press.boxes:
-        workflow_of(access.project).check_boxes(press.items, press.boxes)
-    before = dict(Item.objects.filter(pk__in=press.items).values_list("pk", "boxes"))
-
-    def decision(item: int, state: State, label: Label | None = None) -> Decision:
-        boxes = before[item] if press.boxes is None else press.boxes
-        return Decision(
-            item_id=item,
-            action=action,
-            state=state,
-            label=label,
-            boxes=[] if label and label.background else boxes,
-            source=Source.PERSON,
+def _named(access: Access, press: Press) -> list[int]:
+    if press.filter is None:
+        return sorted(set(press.items))
+    if press.items:
+        raise ValidationError("Give items or a filter, not both.")
+    found = matching(access.project, press.filter).filter(checks.unconcealed(access))
+    ids = list(found.order_by("pk").values_list("pk", flat=True)[: MOST_AT_ONCE + 1])
+    if len(ids) > MOST_AT_ONCE:
+        raise ValidationError(
+            f"One action takes at most {MOST_AT_ONCE:,} items. Narrow the filter."
         )
-
-    if press.kind == Action.Kind.FLAG:
-        decide([decision(item, State.FLAGGED) for item in set(press.items)])
-        return
-    which = Q(name=press.label) if press.label_id is None else Q(number=press.label_id)
-    label = access.project.labels.filter(which).first()
-    if label is None:
-        names = ", ".join(access.project.labels.values_list("name", flat=True))
-        raise ValidationError(f"{press.label!r} is not one of the classes: {names}.")
-    decisions = [decision(item, State.LABELLED, label) for item in set(press.items)]
-    # Only a reviewer overrules another person. Anyone else's label, even one that arrives long
-    # after its lease ran out, is kept in the log, and the disagreement goes to a reviewer.
-    overrules = access.review or workflow_of(access.project).shared_units
-    others = {} if overrules else standing(press.items, ignoring=access.user)
-    for item, theirs in others.items():
-        if theirs.source in TRUSTED and theirs.label_id != label.pk:
-            who, said = (
-                (theirs.action.user, theirs.action.comment) if theirs.action else ("an import", "")
-            )
-            chose = f"chose {theirs.label.name}" if theirs.label else "flagged it"
-            action.comment = f"Chose {label.name}, but {who} {chose}. {said}".strip()
-            action.save(update_fields=["comment"])
-            decisions.append(decision(item, State.FLAGGED))
-    decide(decisions)
+    if not ids:
+        raise ValidationError("No item matches the filter.")
+    return ids
 
 
-def _undo(access: Access, action: Action, target_id: UUID | None) -> None:
-    target = Action.objects.filter(id=target_id or action.id, user=access.user).first()
-    if target is None or target.project_id != action.project_id or target.kind == Action.Kind.UNDO:
-        raise ValidationError("You have no such action to undo.")
-    item_ids = list(target.decisions.values_list("item", flat=True))
-    units = lock_units(Item.objects.filter(pk__in=item_ids))
-    if Action.objects.filter(undoes=target).exists():
-        return
-    action.undoes = target
-    action.save(update_fields=["undoes"])
-    units += target.skips.values_list("unit", flat=True)
-    target.skips.all().delete()
-    before, undecided = standing(item_ids), Decision(state=State.WAITING)
-    decide(
-        [
+def _before(ids: Sequence[int]) -> Iterator[Before]:
+    fields = "pk", "project", "state", "source", "boxes", "checked__gold", "prediction__box"
+    for batch in batches(ids):
+        yield from (Before(*row) for row in Item.objects.filter(pk__in=batch).values_list(*fields))
+
+
+def _decide(access: Access, action: Action, press: Press, items: list[Before]) -> None:
+    project = access.project
+    if press.boxes:
+        for batch in batches(item.id for item in items):
+            workflow_of(project).check_boxes(batch, press.boxes)
+    if press.kind == Action.Kind.CONFIRM:
+        # Someone who labelled one since the page was drawn knows better than a proposal.
+        items = [item for item in items if item.source not in TRUSTED]
+    labels = {label.number: label for label in project.labels.all()}
+    chosen, asked = _chosen(press, items, labels), _asked(access, press, items)
+    decisions = []
+    for item in items:
+        label = chosen.get(item.id)
+        boxes = item.boxes if press.boxes is None else press.boxes
+        if press.kind == Action.Kind.CONFIRM and not boxes and item.proposed_box:
+            boxes = [item.proposed_box]
+        decisions.append(
             Decision(
-                item_id=item,
+                item_id=item.id,
                 action=action,
-                state=was.state,
-                label_id=was.label_id,
-                boxes=was.boxes,
-                source=was.source,
+                state=State.LABELLED if label else State.FLAGGED,
+                label=label,
+                boxes=[] if label and label.background else boxes,
+                source=Source.PERSON,
+                by=access.user,
+                comment=press.comment,
+                # A doubt about an item in the overlap is worth a reviewer's look. Gold stays.
+                blind=item.id in asked and bool(label or item.gold),
             )
-            for item in item_ids
-            for was in [before.get(item, undecided)]
-        ]
-    )
-    # The unit is back on its owner's screen, so nobody else may be given it.
-    if not workflow_of(access.project).shared_units and queue.hold(access, units) != units:
-        raise ValidationError("Someone else has taken that item since, so it cannot be undone.")
+        )
+    disputes = _disputes(access, decisions, items, {one.pk: one.name for one in labels.values()})
+    decide(decisions + disputes)
+    action.items, action.disputes = len(decisions), len(disputes)
+    action.save(update_fields=["items", "disputes"])
+    checks.draw(project, (item.id for item in items if chosen and item.source not in TRUSTED))
+    checks.refresh(project, (item.id for item in items if item.gold is not None))
+
+
+def _chosen(press: Press, items: list[Before], labels: dict[int, Label]) -> dict[int, Label]:
+    """Each item's class. A flag has none."""
+    if press.kind == Action.Kind.FLAG:
+        return {}
+    if press.kind == Action.Kind.CONFIRM:
+        if len(press.proposals) != len(press.items) or not labels.keys() >= {*press.proposals}:
+            raise ValidationError("Give each item's proposal, as a class number.")
+        if press.filter is not None:
+            raise ValidationError("Confirm items that you have seen, not a filter.")
+        return {item: labels[n] for item, n in zip(press.items, press.proposals, strict=True)}
+    by_name = {label.name: label for label in labels.values()}
+    label = by_name.get(press.label) if press.label_id is None else labels.get(press.label_id)
+    if label is None:
+        given = press.label if press.label_id is None else press.label_id
+        raise ValidationError(f"{given!r} is not one of the classes: {', '.join(by_name)}.")
+    return {item.id: label for item in items}
+
+
+def _asked(access: Access, press: Press, items: list[Before]) -> set[int]:
+    """The items that this person was shown without the label that they have."""
+    if press.seen or press.filter is not None:
+        return set()
+    labelled = (item.id for item in items if item.source in TRUSTED)
+    questions = access.user.questions.values_list("item", flat=True)
+    return {item for batch in batches(labelled) for item in questions.filter(item__in=batch)}
+
+
+def _disputes(
+    access: Access, decisions: list[Decision], items: list[Before], names: dict[int, str]
+) -> list[Decision]:
+    """Flags for the labels that contradict another person's.
+
+    Only a reviewer overrules. Anyone else's label, even one that arrives long after its lease ran
+    out, is kept in the log, and the disagreement goes to a reviewer.
+    """
+    overrules = access.review or workflow_of(access.project).shared_units
+    ours = {
+        item.id: decision
+        for item, decision in zip(items, decisions, strict=True)
+        if decision.label_id
+        and item.source in TRUSTED
+        and (not item.gold if decision.blind else not overrules)
+    }
+    others = standing(ours, ignoring=access.user)
+    people = User.objects.in_bulk({theirs.by_id for theirs in others.values() if theirs.by_id})
+    flags = []
+    for item, theirs in others.items():
+        mine = ours[item]
+        if theirs.source in TRUSTED and mine.label_id and theirs.label_id != mine.label_id:
+            who = people[theirs.by_id] if theirs.by_id else "an import"
+            chose = f"chose {names[theirs.label_id]}" if theirs.label_id else "flagged it"
+            comment = f"Chose {names[mine.label_id]}, but {who} {chose}. {theirs.comment}"
+            flags.append(
+                Decision(
+                    item_id=item,
+                    action=mine.action,
+                    state=State.FLAGGED,
+                    boxes=theirs.boxes if mine.blind else mine.boxes,
+                    source=Source.PERSON,
+                    by=access.user,
+                    comment=comment.strip(),
+                )
+            )
+    return flags

@@ -146,4 +146,4 @@ def is_original(path: Path) -> bool:
 
 def pictures_address(project: Project, asset: Asset) -> str:
     """Where the API serves a still image's pictures."""
-    return f"/api/v1/projects/{project.slug}/images/{asset.sha256}/"
+    return f"{project.api}images/{asset.sha256}/"

@@ -37,8 +37,14 @@ class ProjectEndpoint(GenericAPIView[Any]):
     def get_queryset(self) -> Any:
         return super().get_queryset().filter(**{self.project_field: self.project})
 
-    def validated(self) -> dict[str, Any]:
-        serializer = self.get_serializer(data=self.request.data)
+    def validated(self, *, partial: bool = False) -> dict[str, Any]:
+        serializer = self.get_serializer(data=self.request.data, partial=partial)
+        serializer.is_valid(raise_exception=True)
+        return dict(serializer.validated_data)
+
+    def asked(self, form: type[serializers.Serializer[Any]]) -> dict[str, Any]:
+        """The address's query, checked."""
+        serializer = form(data=self.request.query_params)
         serializer.is_valid(raise_exception=True)
         return dict(serializer.validated_data)
 

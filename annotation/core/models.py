@@ -6,7 +6,9 @@ from collections.abc import Sequence
 from pathlib import Path
 
 from django.conf import settings
+from django.core.validators import MaxValueValidator, MinValueValidator
 from django.db import models
+from django.urls import get_script_prefix
 from django.utils import timezone
 
 from annotation.accounts.models import User
@@ -40,12 +42,31 @@ class State(models.TextChoices):
     WITHDRAWN = "withdrawn"
 
 
+def _between(low: int, high: int) -> list[MinValueValidator | MaxValueValidator]:
+    return [MinValueValidator(low), MaxValueValidator(high)]
+
+
 class Project(models.Model):
     slug = models.SlugField(unique=True)
     name = models.CharField(max_length=100)
     workflow = models.CharField(max_length=30)
     simulated = models.BooleanField(default=False)
     created = models.DateTimeField(default=timezone.now)
+    guidelines = models.TextField(blank=True, max_length=20_000)
+    overlap_people = models.PositiveSmallIntegerField(
+        default=2, validators=_between(2, 10), help_text="How many label an item in the overlap."
+    )
+    overlap_percent = models.PositiveSmallIntegerField(
+        default=0, validators=_between(0, 100), help_text="The share of items in the overlap."
+    )
+    gold_percent = models.PositiveSmallIntegerField(
+        default=5, validators=_between(0, 50), help_text="Gold's share of a person's queue."
+    )
+
+    @property
+    def api(self) -> str:
+        """Its address in the API."""
+        return f"{get_script_prefix()}api/v1/projects/{self.slug}/"
 
     def lock(self) -> None:
         """Make others who lock it wait until this transaction ends."""
@@ -89,6 +110,7 @@ class Asset(models.Model):
     location = models.BinaryField()
     size = models.BigIntegerField()
     modified_ns = models.BigIntegerField()
+    added = models.DateTimeField(default=timezone.now)
     simulated = models.BooleanField(default=False)
 
     class Meta:
@@ -129,19 +151,37 @@ class Unit(models.Model):
 
 
 class Item(models.Model):
-    """What gets one label. Its state, label, boxes and source cache its latest decision."""
+    """What gets one label. `decisions.add_items` makes it, and `decisions.decide` changes it."""
 
     project = models.ForeignKey(Project, models.CASCADE, related_name="items")
     unit = models.ForeignKey(Unit, models.CASCADE, related_name="items")
     asset = models.ForeignKey(Asset, models.PROTECT, related_name="items")
     group = models.CharField(max_length=100, help_text="Items of one group share a split.")
+    # Copied here by its workflow, so that one filter serves all workflows without a join.
+    camera = models.CharField(max_length=100, blank=True, help_text="Or its station.")
+    taken = models.DateTimeField(null=True)
+    # The decision in force.
     state = models.CharField(max_length=10, choices=State, default=State.WAITING)
     label = models.ForeignKey(Label, models.PROTECT, null=True, related_name="items")
     boxes = models.JSONField(default=list)
     source = models.CharField(max_length=10, choices=Source, blank=True)
+    by = models.ForeignKey(User, models.PROTECT, null=True, related_name="+", db_index=False)
 
     class Meta:
-        indexes = [models.Index(fields=["project", "state", "label", "source"])]
+        indexes = [
+            models.Index(fields=["project", field, "id"])
+            for field in ("state", "source", "by", "camera")
+        ] + [models.Index(fields=["project", "taken"])]
+
+
+class Tally(models.Model):
+    """A change in how many items are alike. Writers only append, so none waits for another."""
+
+    project = models.ForeignKey(Project, models.CASCADE, related_name="tallies")
+    state = models.CharField(max_length=10, choices=State)
+    label = models.ForeignKey(Label, models.PROTECT, null=True, related_name="+", db_index=False)
+    source = models.CharField(max_length=10, choices=Source, blank=True)
+    change = models.BigIntegerField()
 
 
 class Action(models.Model):
@@ -149,17 +189,23 @@ class Action(models.Model):
 
     class Kind(models.TextChoices):
         LABEL = "label"
+        CONFIRM = "confirm"
         FLAG = "flag"
         SKIP = "skip"
         UNDO = "undo"
+        REVERT = "revert"
 
     id = models.UUIDField(primary_key=True, default=uuid.uuid4)
-    project = models.ForeignKey(Project, models.CASCADE, related_name="actions")
-    user = models.ForeignKey(User, models.PROTECT, related_name="actions")
+    project = models.ForeignKey(Project, models.CASCADE, related_name="actions", db_index=False)
+    user = models.ForeignKey(User, models.PROTECT, related_name="actions", db_index=False)
     kind = models.CharField(max_length=10, choices=Kind)
-    comment = models.TextField(blank=True)
-    undoes = models.OneToOneField("self", models.CASCADE, null=True, related_name="undone_by")
+    items = models.PositiveIntegerField(default=0, help_text="How many it decided.")
+    disputes = models.PositiveIntegerField(default=0, help_text="Of them, sent to a reviewer.")
+    undone_by = models.ForeignKey("self", models.CASCADE, null=True, related_name="undid")
     created = models.DateTimeField(default=timezone.now)
+
+    class Meta:
+        indexes = [models.Index(fields=["project", "user", "created"])]
 
 
 class Decision(models.Model):
@@ -168,19 +214,53 @@ class Decision(models.Model):
     item = models.ForeignKey(Item, models.CASCADE, related_name="decisions")
     action = models.ForeignKey(Action, models.CASCADE, null=True, related_name="decisions")
     state = models.CharField(max_length=10, choices=State)
-    label = models.ForeignKey(Label, models.PROTECT, null=True, related_name="+")
+    label = models.ForeignKey(Label, models.PROTECT, null=True, related_name="+", db_index=False)
     boxes = models.JSONField(default=list)
     source = models.CharField(max_length=10, choices=Source, blank=True)
+    # Not its action's user when an undo brings back what someone else had decided.
+    by = models.ForeignKey(User, models.PROTECT, null=True, related_name="+", db_index=False)
+    comment = models.TextField(blank=True)
+    blind = models.BooleanField(default=False, help_text="A second opinion: it changes no item.")
     created = models.DateTimeField(default=timezone.now)
+
+    class Meta:
+        indexes = [models.Index(fields=["item"], condition=models.Q(blind=True), name="answers")]
+
+
+class Check(models.Model):
+    """A labelled item that other people are to label too, without seeing that label."""
+
+    item = models.OneToOneField(Item, models.CASCADE, primary_key=True, related_name="checked")
+    project = models.ForeignKey(Project, models.CASCADE, related_name="checks", db_index=False)
+    gold = models.BooleanField(default=False, help_text="Its label is right: it tests the people.")
+    open = models.BooleanField(default=True, help_text="More answers are wanted.")
+
+    class Meta:
+        indexes = [
+            models.Index(
+                fields=["project", "gold", "item"], condition=models.Q(open=True), name="checks"
+            )
+        ]
+
+
+class Question(models.Model):
+    """A person was shown this item as though it were waiting, so their label will be blind."""
+
+    item = models.ForeignKey(Item, models.CASCADE, related_name="questions", db_index=False)
+    user = models.ForeignKey(User, models.CASCADE, related_name="questions", db_index=False)
+
+    class Meta:
+        constraints = [models.UniqueConstraint(fields=["item", "user"], name="one_question")]
 
 
 class Prediction(models.Model):
     """The latest proposal for an item. It never changes a decision."""
 
     item = models.OneToOneField(Item, models.CASCADE, primary_key=True, related_name="prediction")
-    model = models.BigIntegerField(help_text="The id of the model that made it.")
+    model = models.BigIntegerField(null=True, help_text="The id of the model, if Skysift's own.")
+    outside = models.CharField(max_length=100, blank=True, help_text="Or an outside model's name.")
     label = models.ForeignKey(Label, models.PROTECT, null=True, related_name="+")
-    confidence = models.FloatField(default=0)
+    confidence = models.FloatField(null=True, help_text="A rule has none.")
     scores = models.JSONField(default=dict, help_text="By label id.")
     box = models.JSONField(null=True)
     heat = models.BinaryField(null=True, help_text="Grad-CAM, as a small grey PNG.")

@@ -1,5 +1,6 @@
 """A still image's pictures, each made when first asked for."""
 
+from functools import lru_cache
 from pathlib import Path
 
 import numpy as np
@@ -12,7 +13,7 @@ from labeling.media.encoding import encode
 from labeling.media.image import load_image
 from labeling.tle.bilateral import denoise
 
-THUMBNAIL_PIXELS = 240
+THUMBNAIL_PIXELS = 320
 SURROUNDINGS = 1.6  # a thumbnail shows this many times its box
 
 
@@ -28,8 +29,13 @@ def picture_file(asset: Asset, kind: str, form: str) -> Path:
 
 def thumbnail(asset: Asset, box: Box | None) -> bytes:
     """An event is often a few dozen pixels of its picture, so its box is shown if it has one."""
-    picture = load_image(original_path(asset))
+    picture = _decoded(original_path(asset), asset.sha256)
     return encode(_around(picture, box) if box else picture, "jpg", THUMBNAIL_PIXELS)
+
+
+@lru_cache(maxsize=2)  # a view's landmarks are asked for one after another
+def _decoded(path: Path, sha256: str) -> NDArray[np.uint8]:
+    return load_image(path)
 
 
 def _around(picture: NDArray[np.uint8], box: Box) -> NDArray[np.uint8]:

@@ -1,11 +1,13 @@
 """Making projects and counting what is in them."""
 
 from collections import Counter
+from collections.abc import Mapping
 from dataclasses import dataclass
+from typing import Any
 
-from django.db import transaction
-from django.db.models import Count
+from django.db import connection, transaction
 
+from annotation.core import checks, tally
 from annotation.core.models import Label, Project, Source, State
 from annotation.core.workflow import WORKFLOWS
 
@@ -25,6 +27,17 @@ def create_project(slug: str, workflow: str, name: str = "", *, simulated: bool 
         )
         for number, (name, description) in enumerate(WORKFLOWS[workflow].classes.items())
     )
+    return project
+
+
+@transaction.atomic
+def change_project(project: Project, changes: Mapping[str, Any]) -> Project:
+    for field, value in changes.items():
+        setattr(project, field, value)
+    project.full_clean()
+    project.save(update_fields=list(changes))
+    if changes.keys() & {"overlap_people", "overlap_percent"}:
+        checks.follow_settings(project)
     return project
 
 
@@ -50,9 +63,7 @@ class Status:
 
 def status(project: Project) -> Status:
     states, labels, sources = Counter[str](), Counter[int | None](), Counter[str]()
-    for state, label, source, count in project.items.values_list(
-        "state", "label", "source"
-    ).annotate(count=Count("*")):
+    for state, label, source, count in tally.counts(project):
         states[state] += count
         if state == State.LABELLED:
             labels[label] += count
@@ -66,3 +77,20 @@ def status(project: Project) -> Status:
         classes={label.name: labels[label.pk] for label in project.labels.all()},
         sources={source: sources[source] for source in Source.values},
     )
+
+
+def cameras_of(project: Project) -> list[str]:
+    """The cameras or stations that its items came from."""
+    # From each name to the next in the index. DISTINCT would read a row for every item.
+    query = """
+        WITH RECURSIVE names(name) AS (
+            SELECT MIN(camera) FROM core_item WHERE project_id = %s AND camera > ''
+            UNION ALL
+            SELECT (SELECT MIN(camera) FROM core_item WHERE project_id = %s AND camera > name)
+            FROM names WHERE name IS NOT NULL
+        )
+        SELECT name FROM names WHERE name IS NOT NULL
+    """
+    with connection.cursor() as cursor:
+        cursor.execute(query, [project.pk, project.pk])
+        return [name for (name,) in cursor.fetchall()]

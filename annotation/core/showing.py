@@ -1,37 +1,80 @@
-"""Units as the review page receives them."""
+"""Items as the review page and the grid receive them."""
 
 from collections.abc import Sequence
 from typing import Any
 
+from django.db.models import Q, QuerySet
+
+from annotation.core import checks
+from annotation.core.access import Access
 from annotation.core.decisions import standing
-from annotation.core.models import Item, Prediction, Project, State
+from annotation.core.models import Item, State
 from annotation.core.workflow import workflow_of
 
+UNLABELLED = {"state": State.WAITING, "label": None, "boxes": (), "by": "", "comment": ""}
 
-def show_units(project: Project, unit_ids: Sequence[int]) -> list[dict[str, Any]]:
-    found = Item.objects.filter(unit__in=unit_ids).exclude(state=State.WITHDRAWN)
-    items = found.select_related("label").in_bulk()
-    views = workflow_of(project).show(project, list(items))
-    decided = standing([pk for pk, item in items.items() if item.state != State.WAITING])
-    proposals = {
-        item: {"label": label, "confidence": confidence, "box": box}
-        for item, label, confidence, box in Prediction.objects.filter(
-            item__in=list(items), hidden=False, label__retired=False
-        ).values_list("item", "label__name", "confidence", "box")
-    }
-    units: dict[int, list[dict[str, Any]]] = {unit: [] for unit in unit_ids}
-    for item in map(items.__getitem__, views):
-        action = decided[item.pk].action if item.pk in decided else None
-        units[item.unit_id].append(
-            {
-                "id": item.pk,
-                "state": item.state,
-                "label": item.label and item.label.name,
-                "boxes": item.boxes,
-                "proposal": proposals.get(item.pk),
-                "by": action.user.username if action else item.source,
-                "comment": action.comment if action else "",
-                "view": views[item.pk],
-            }
+
+def show_items(access: Access, items: QuerySet[Item]) -> list[dict[str, Any]]:
+    """In their workflow's order. Those of another project are left out."""
+    project = access.project
+    rows = {
+        row["pk"]: row
+        for row in items.values(
+            *("pk", "project", "unit", "state", "label__name", "boxes", "source", "by__username"),
+            *("prediction__label__name", "prediction__label__retired", "prediction__hidden"),
+            *("prediction__confidence", "prediction__box", "checked__gold"),
         )
+        if row["project"] == project.pk and row["state"] != State.WITHDRAWN
+    }
+    flags = standing(pk for pk, row in rows.items() if row["state"] == State.FLAGGED)
+    return [
+        {
+            "id": pk,
+            "unit": row["unit"],
+            "state": row["state"],
+            "label": row["label__name"],
+            "boxes": row["boxes"],
+            "proposal": _proposal(row),
+            "by": row["by__username"] or row["source"],
+            "comment": flags[pk].comment if pk in flags else "",
+            "gold": access.review and bool(row["checked__gold"]),
+            "view": view,
+        }
+        for pk, view in workflow_of(project).show(project, list(rows)).items()
+        for row in [rows[pk]]
+    ]
+
+
+def _proposal(row: dict[str, Any]) -> dict[str, Any] | None:
+    label = row["prediction__label__name"]
+    if not label or row["prediction__hidden"] or row["prediction__label__retired"]:
+        return None
+    return {
+        "label": label,
+        "confidence": row["prediction__confidence"],
+        "box": row["prediction__box"],
+    }
+
+
+def show_units(access: Access, unit_ids: Sequence[int], *, openly: bool) -> list[dict[str, Any]]:
+    """Unless `openly`, an item that this person is to check looks as though it were waiting."""
+    found, asked = Item.objects.filter(unit__in=unit_ids), set()
+    if shared := workflow_of(access.project).shared_units:
+        # A unit has a hundred items, of which few need a second look.
+        found = found.filter(Q(state=State.FLAGGED) if openly else Q(checked__open=True))
+    items = show_items(access, found)
+    if openly:
+        checks.reveal(access.user, [item["id"] for item in items])
+    else:
+        asked = checks.ask(access.user, [item["id"] for item in items])
+    checked = {item["unit"] for item in items if item["id"] in asked}
+    units: dict[int, list[dict[str, Any]]] = {unit: [] for unit in unit_ids}
+    for item in items:
+        if item["id"] in asked:
+            # Its thumbnail may be cut to the first person's box.
+            view = item["view"] | {"thumbnail": ""}
+            units[item["unit"]].append(item | UNLABELLED | {"gold": False, "view": view})
+        elif openly or item["state"] == State.WAITING or not (shared or item["unit"] in checked):
+            # Beside a checked item, other labels would hint at the answer.
+            units[item["unit"]].append(item)
     return [{"id": unit, "items": shown} for unit, shown in units.items() if shown]

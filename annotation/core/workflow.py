@@ -4,6 +4,7 @@ from abc import ABC, abstractmethod
 from argparse import ArgumentParser
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
+from datetime import datetime
 from pathlib import Path
 from typing import Any, ClassVar
 from zipfile import ZipFile
@@ -42,10 +43,20 @@ class ItemPicture:
     suffix: str
 
 
+@dataclass(frozen=True)
+class Feed:
+    """A camera or a station, as an operator watches it."""
+
+    name: str
+    last_file: datetime | None  # when it arrived
+    behind: int  # files or scans that wait for a worker
+    behind_since: datetime | None
+
+
 class Workflow(ABC):
     """Subclass this, and `register` an instance when the workflow's Django app is ready.
 
-    Its templates are in the folder NAME: `overview.html`, `review.html` and `tabs.html`.
+    Templates in the folder NAME replace the plain `overview.html`, `review.html` and `tabs.html`.
     """
 
     name: ClassVar[str]
@@ -57,17 +68,16 @@ class Workflow(ABC):
     # People work on a unit together and correct each other, with no queue, reviewer or auto-accept.
     shared_units: ClassVar[bool] = False
     joint_uploads: ClassVar[bool] = False  # it has `import_upload`
-    urls: ClassVar[str] = ""  # the module with its own pages and endpoints
+    feed_option: ClassVar[str] = ""  # the import option that names a camera or a station
     own_format: ClassVar[tuple[str, str, str] | None] = None  # an export's name, title and blurb
     export_columns: ClassVar[Sequence[str]]
 
-    @abstractmethod
-    def add_import_arguments(self, parser: ArgumentParser) -> None:
+    def add_import_arguments(self, parser: ArgumentParser) -> None:  # noqa: B027 - optional
         """Options of `skysift import NAME`."""
 
-    @abstractmethod
     def prepare_import(self, project: Project, options: Mapping[str, Any]) -> Any:
         """Check an import's options. The result is handed to `import_files`."""
+        return options
 
     @abstractmethod
     def import_files(
@@ -85,19 +95,18 @@ class Workflow(ABC):
         """The same for a folder that is about to be deleted, so files must be copied."""
         raise NotImplementedError
 
-    @abstractmethod
-    def start_demo(self, project: Project) -> None:
+    def start_demo(self, project: Project) -> None:  # noqa: B027 - optional
         """Fill a new project with simulated data, in the background."""
 
-    @abstractmethod
     def overview(self, request: HttpRequest, project: Project) -> dict[str, Any]:
         """The context of its overview template."""
+        return {}
 
     @abstractmethod
     def show(self, project: Project, item_ids: Sequence[int]) -> dict[int, dict[str, Any]]:
         """What its review script needs for each item, in the order in which to show them.
 
-        Each has at least `file`, and `thumbnail`, a picture's address.
+        Each has at least `file`, and the addresses of a `picture` and a `thumbnail`.
         """
 
     @abstractmethod
@@ -107,6 +116,9 @@ class Workflow(ABC):
     @abstractmethod
     def pictures(self, items: QuerySet[Item]) -> Iterator[ItemPicture]:
         """Each item's picture, in id order."""
+
+    def feeds(self, project: Project) -> list[Feed]:
+        return []
 
     def check_boxes(self, item_ids: Sequence[int], boxes: Sequence[Box]) -> None:
         raise ValidationError("Items of this project take no boxes.")

@@ -104,7 +104,7 @@ def _calibrate(project: Project, version: ModelVersion, budget: float) -> list[C
     for proposed, confidence, label in seen.order_by("at", "pk").values_list(
         "prediction__label", "prediction__confidence", "label"
     ):
-        checked[proposed].append((confidence, proposed == label))
+        checked[proposed].append((confidence or 0, proposed == label))
     in_use = project.labels.filter(retired=False, items__isnull=False).distinct()
     return [
         Calibration(
@@ -131,7 +131,7 @@ def _accept_class(loop: Loop, version: ModelVersion, label: int, least: float) -
             if locked_loop(loop.project).budget_set != loop.budget_set:
                 return  # an admin has just changed the budget
             items = Item.objects.filter(pk__in=ids[start : start + BATCH])
-            lock_units(items)
+            lock_units(ids[start : start + BATCH])
             decide(
                 [
                     Decision(

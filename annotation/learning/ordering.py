@@ -1,11 +1,11 @@
 """Putting first in the queue what a person's time is best spent on."""
 
 import random
-from collections import defaultdict
+from collections import Counter, defaultdict
 
 from django.db import transaction
-from django.db.models import Count
 
+from annotation.core import tally
 from annotation.core.models import State, Unit
 from annotation.learning.models import Loop
 
@@ -17,8 +17,10 @@ BATCH = 500
 def reorder(loop: Loop) -> None:
     """A unit takes the highest priority among its waiting items."""
     project = loop.project
-    labelled = project.items.filter(state=State.LABELLED).values_list("label")
-    counts = {str(label): count for label, count in labelled.annotate(count=Count("*"))}
+    counts = Counter[str]()
+    for _, label, _, count in tally.counts(project):
+        counts[str(label)] += count
+    del counts["None"]  # the unlabelled
     rarest = min(counts.values(), default=1)
     wanted: dict[int, float] = {}
     waiting = project.items.filter(state=State.WAITING)
@@ -31,7 +33,7 @@ def reorder(loop: Loop) -> None:
         elif not scores or loop.order == Loop.Order.OLDEST:
             priority = 0
         elif loop.order == Loop.Order.UNCERTAIN:
-            priority = 1 - confidence
+            priority = 1 - (confidence or 0)
         else:
             priority = sum(p * rarest / counts.get(label, rarest) for label, p in scores.items())
         wanted[unit] = max(wanted.get(unit, 0), round(priority * STEPS) / STEPS)

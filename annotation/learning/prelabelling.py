@@ -36,7 +36,9 @@ def prelabel(run: Run, project: int) -> None:
 
 def unpredicted(project: Project, version: ModelVersion) -> list[int]:
     """Waiting items in the queue's order, and then trusted labels, to find disputes."""
-    items = workflow_of(project).predictable(project.items.exclude(prediction__model=version.pk))
+    # An outside model's proposals stay until they are deleted.
+    stale = project.items.exclude(prediction__model=version.pk).exclude(prediction__outside__gt="")
+    items = workflow_of(project).predictable(stale)
     waiting = items.filter(state=State.WAITING).order_by("-unit__priority", "pk")
     trusted = items.filter(Q(state=State.LABELLED, source__in=TRUSTED) | Q(state=State.FLAGGED))
     return [*_ids(waiting), *_ids(trusted)]
@@ -86,5 +88,14 @@ def save_predictions(predictions: list[Prediction]) -> None:
         predictions,
         update_conflicts=True,
         unique_fields=["item"],
-        update_fields=["model", "label", "confidence", "scores", "box", "heat", "hidden"],
+        update_fields=[
+            "model",
+            "outside",
+            "label",
+            "confidence",
+            "scores",
+            "box",
+            "heat",
+            "hidden",
+        ],
     )

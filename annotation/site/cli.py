@@ -19,8 +19,12 @@ COMMANDS = {
     "train": "Train a model on a project's labels.",
     "predict": "Classify pictures with a project's current model.",
     "export": "Write a project's labelled items.",
+    "experiment": "Run one of the papers' studies on a project's labels.",
     "user": "Add a user, or give one a role in a project.",
     "token": "Print a new API token for a user.",
+    "backup": "Write all that Skysift stores to one file, while people work.",
+    "restore": "Fill an empty home from a backup.",
+    "doctor": "Check the database, broker, storage, codecs and GPU.",
 }
 
 

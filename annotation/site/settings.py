@@ -19,6 +19,7 @@ ALLOWED_HOSTS = ["localhost", "127.0.0.1", "[::1]", *env.list("SKYSIFT_HOSTS", d
 _package = Path(__file__).resolve().parents[1]
 _resources = _package if (_package / "templates").is_dir() else _package.parent
 
+PLUGINS = env.list("SKYSIFT_PLUGINS", default=[])  # Django apps that register further workflows
 INSTALLED_APPS = [
     "django.contrib.auth",
     "django.contrib.contenttypes",
@@ -32,11 +33,16 @@ INSTALLED_APPS = [
     "annotation.accounts",
     "annotation.jobs",
     "annotation.core",
+    "annotation.teams",
+    "annotation.similarity",
     "annotation.datasets",
     "annotation.learning",
+    "annotation.experiments",
+    "annotation.operations",
     "annotation.workflows.lightning",
     "annotation.workflows.tle",
     "annotation.workflows.visibility",
+    *PLUGINS,
 ]
 MIDDLEWARE = [
     "django.middleware.security.SecurityMiddleware",
@@ -72,7 +78,7 @@ TEMPLATES = [
         },
     }
 ]
-STATIC_URL = "/static/"
+STATIC_URL = "static/"
 STATICFILES_DIRS = [_resources / "static"]
 WHITENOISE_USE_FINDERS = True  # so that there is no collectstatic step
 WHITENOISE_MAX_AGE = 0  # revalidate, so that an upgrade never meets yesterday's scripts
@@ -110,8 +116,9 @@ AUTH_PASSWORD_VALIDATORS = [
 ACCOUNT_ADAPTER = "annotation.accounts.adapter.ClosedSignupAdapter"
 ACCOUNT_EMAIL_VERIFICATION = "none"
 ACCOUNT_SESSION_REMEMBER = True
-LOGIN_REDIRECT_URL = "/"
-ACCOUNT_LOGOUT_REDIRECT_URL = "/accounts/login/"
+LOGIN_URL = "account_login"
+LOGIN_REDIRECT_URL = "projects"
+ACCOUNT_LOGOUT_REDIRECT_URL = "account_login"
 
 CONTENT_SECURITY_POLICY = {
     "DIRECTIVES": {

@@ -1,6 +1,8 @@
-"""Template filters."""
+"""Template filters and tags."""
 
 from django import template
+from django.urls import reverse
+from django.utils.html import format_html
 
 register = template.Library()
 
@@ -17,3 +19,13 @@ def duration(seconds: float) -> str:
     if seconds < 90:
         return f"{max(1, round(seconds))} s"
     return f"{seconds / 60:.0f} min" if seconds < 5400 else f"{seconds / 3600:.1f} h"
+
+
+@register.simple_tag(takes_context=True)
+def tab(context: template.Context, page: str, title: str, *, exact: bool = False) -> str:
+    """A link to one of the project's pages, marked while that or a page under it is open."""
+    address, here = reverse(page, args=[context["project"].slug]), context["request"].path
+    current = here == address if exact else here.startswith(address)
+    return format_html(
+        '<a href="{}" aria-current="{}">{}</a>', address, "page" if current else "false", title
+    )

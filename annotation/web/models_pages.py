@@ -6,14 +6,15 @@ from typing import Any
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import get_object_or_404
 
+from annotation.core import tally
 from annotation.core.access import Access, project_page, render_page
+from annotation.core.charts import Chart, chart
 from annotation.core.models import Source, State
 from annotation.core.workflow import workflow_of
 from annotation.learning import upkeep
 from annotation.learning.audit import audit_results, disputed
 from annotation.learning.loop import loop_of
 from annotation.learning.models import Loop, ModelVersion
-from annotation.web.charts import Chart, chart
 from inference import recipes
 
 VERSIONS_SHOWN, DISPUTES_SHOWN = 15, 24
@@ -48,7 +49,7 @@ def models(request: HttpRequest, access: Access) -> HttpResponse:
         },
         fewest=upkeep.FEWEST_NEW,
         calibration=[one | {"name": names[one["label"]]} for one in loop.calibration],
-        accepted=project.items.filter(state=State.LABELLED, source=Source.MODEL).count(),
+        accepted=tally.count(project, state=State.LABELLED, source=Source.MODEL),
         audited=len(audit),
         audit_errors=audit.count(False),
         disputes=[(item, views[item.pk]) for item in disputes[:DISPUTES_SHOWN] if item.pk in views],

@@ -2,15 +2,17 @@
 
 from django.contrib.auth.decorators import login_not_required
 from django.db import DatabaseError
+from django.db.models import Exists, OuterRef
 from django.http import Http404, HttpRequest, HttpResponse
 from django.shortcuts import render
 
+from annotation.accounts.models import User
 from annotation.core.access import Access, project_page, projects_of, render_page
+from annotation.core.filters import SHOWN_STATES
 from annotation.core.labels import with_examples
-from annotation.core.models import Project
-from annotation.core.projects import status
+from annotation.core.models import Project, Source
+from annotation.core.projects import cameras_of, status
 from annotation.core.workflow import WORKFLOWS, workflow_of
-from annotation.datasets.exporting import formats_of
 
 
 @login_not_required
@@ -36,7 +38,7 @@ def overview(request: HttpRequest, access: Access) -> HttpResponse:
     return render_page(
         request,
         access,
-        f"{project.workflow}/overview.html",
+        "overview.html",
         status=counts,
         upload=project.uploads.exclude(job=None).select_related("job").order_by("pk").last(),
         classes=list(counts.classes.items()),
@@ -47,7 +49,32 @@ def overview(request: HttpRequest, access: Access) -> HttpResponse:
 @project_page("label")
 def review(request: HttpRequest, access: Access) -> HttpResponse:
     offered = [pair for pair in with_examples(access.project) if not pair[0].retired]
-    return render_page(request, access, f"{access.project.workflow}/review.html", labels=offered)
+    return render_page(request, access, "review.html", labels=offered)
+
+
+@project_page("label")
+def checks(request: HttpRequest, access: Access) -> HttpResponse:
+    """Where units are shared, second opinions and flags have a page of their own."""
+    if not workflow_of(access.project).shared_units:
+        raise Http404
+    return render_page(request, access, "plain_review.html", labels=with_examples(access.project))
+
+
+@project_page("view")
+def grid(request: HttpRequest, access: Access) -> HttpResponse:
+    project = access.project
+    people = User.objects.filter(Exists(project.items.filter(by=OuterRef("pk"))))
+    return render_page(
+        request,
+        access,
+        "grid.html",
+        labels=project.labels.all(),
+        offered=project.labels.filter(retired=False),
+        states=SHOWN_STATES,
+        sources=Source.values,
+        people=people.order_by("username"),
+        cameras=cameras_of(project),
+    )
 
 
 @project_page("manage")
@@ -55,15 +82,3 @@ def classes(request: HttpRequest, access: Access) -> HttpResponse:
     if workflow_of(access.project).fixed_classes:
         raise Http404
     return render_page(request, access, "edit_classes.html", labels=with_examples(access.project))
-
-
-@project_page("manage")
-def exports(request: HttpRequest, access: Access) -> HttpResponse:
-    return render_page(
-        request,
-        access,
-        "exports.html",
-        status=status(access.project),
-        formats=formats_of(access.project),
-        exports=access.project.exports.select_related("job").order_by("-pk"),
-    )

@@ -14,8 +14,9 @@ urlpatterns = [
     path("accounts/password/", account.password_change, name="account_change_password"),
     path("projects/<slug:slug>/", pages.overview, name="project"),
     path("projects/<slug:slug>/review/", pages.review, name="review"),
+    path("projects/<slug:slug>/grid/", pages.grid, name="grid"),
+    path("projects/<slug:slug>/checks/", pages.checks, name="checks"),
     path("projects/<slug:slug>/classes/", pages.classes, name="classes"),
     path("projects/<slug:slug>/models/", models_pages.models, name="models"),
     path("projects/<slug:slug>/models/<int:pk>/", models_pages.model, name="model"),
-    path("projects/<slug:slug>/exports/", pages.exports, name="exports"),
 ]

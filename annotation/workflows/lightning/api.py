@@ -117,7 +117,7 @@ class Picture(VideoEndpoint, FileEndpoint):
     def get(
         self, request: Request, slug: str, sha256: str, kind: str, frame: str, form: str
     ) -> HttpResponseBase:
-        """A `frame` or its `tsc` picture: a `jpg` sized for the screen, or a lossless `png`."""
+        """A `frame`, its `tsc` picture or a `thumbnail`. A `png` is lossless."""
         videos = Video.objects.select_related("asset").defer("candidates")
         video = get_object_or_404(
             videos, asset__project=self.project, asset__sha256=sha256, frames__gt=int(frame)

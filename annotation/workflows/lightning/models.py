@@ -99,6 +99,14 @@ class Video(models.Model):
     def started(self) -> datetime | None:
         return self.named_start or self.tagged_start
 
+    def time_of(self, seconds: float) -> datetime | None:
+        return self.started and self.started + timedelta(seconds=seconds)
+
+    def date_items(self) -> None:
+        """Carry a change of its start to its items."""
+        for item, seconds in self.samples.values_list("item", "seconds"):
+            Item.objects.filter(pk=item).update(taken=self.time_of(seconds))
+
     @property
     def measures_path(self) -> Path:
         return self.asset.derived / f"measures-{self.measured_with}.npz"
@@ -106,7 +114,7 @@ class Video(models.Model):
     @property
     def pictures(self) -> str:
         """The address under which its pictures lie. It holds the hash, so they cache for good."""
-        return f"/api/v1/projects/{self.project.slug}/pictures/{self.asset.sha256}/"
+        return f"{self.project.api}pictures/{self.asset.sha256}/"
 
 
 class Sample(models.Model):

@@ -11,6 +11,7 @@ from numpy.typing import NDArray
 
 from annotation.core.assets import original_path
 from annotation.core.files import writing
+from annotation.core.pictures import THUMBNAIL_PIXELS
 from annotation.workflows.lightning.models import Video
 from labeling.lightning.measures import Measures
 from labeling.lightning.samples import tsc
@@ -42,6 +43,11 @@ def cut(video: Video, measures: Measures, shown: set[int], unshown: set[int]) ->
 
 def render(video: Video, kind: str, frame: int, form: str) -> bytes:
     """A picture that is not on disk."""
+    if kind == "thumbnail":
+        screen = video.asset.derived / f"tsc-{frame}.jpg"
+        whole = screen.read_bytes() if screen.exists() else render(video, "tsc", frame, "jpg")
+        half = cv2.imdecode(np.frombuffer(whole, np.uint8), cv2.IMREAD_REDUCED_COLOR_2)
+        return encode(np.asarray(half), form, THUMBNAIL_PIXELS)
     kept = video.asset.derived / f"{kind}-{frame}.png"
     if kept.exists():
         return encode(np.asarray(cv2.imdecode(np.fromfile(kept, np.uint8), cv2.IMREAD_COLOR)), form)

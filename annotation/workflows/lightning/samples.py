@@ -7,7 +7,7 @@ from django.db import transaction
 
 from annotation.core.access import Access
 from annotation.core.actions import Press, perform
-from annotation.core.decisions import decide, lock_units
+from annotation.core.decisions import add_items, decide, lock_units
 from annotation.core.models import TRUSTED, Decision, Item, Source, State, Unit
 from annotation.workflows.lightning import audit, pictures, traces
 from annotation.workflows.lightning.classes import NOTHING
@@ -41,7 +41,7 @@ def plan(video: Video, measures: Measures, pulses: Sequence[Pulse]) -> list[list
 
 def reconcile(video: Video, units: list[list[Sample]]) -> None:
     """Add what is planned and withdraw what no longer is. A person's decision always stays."""
-    lock_units(video.asset.items.all())
+    lock_units(video.asset.items.values_list("pk", flat=True))
     existing = {sample.frame: sample for sample in video.samples.select_related("item")}
     personal = [sample for sample in existing.values() if sample.item.source in TRUSTED]
     nothing = video.project.labels.get(name=NOTHING)
@@ -58,7 +58,7 @@ def reconcile(video: Video, units: list[list[Sample]]) -> None:
                     Sample.objects.filter(pk=old.pk).update(chance=sample.chance)
                 continue
             unit = unit or Unit.objects.create(project=video.project)
-            item = sample.item = old.item if old else _new_item(video, unit)
+            item = sample.item = old.item if old else _new_item(video, unit, sample)
             sample.save(force_insert=old is None)
             decision = Decision(item=item, state=State.WAITING)
             if sample.kind == Kind.BACKGROUND:
@@ -93,7 +93,7 @@ def apply_imported(video: Video, measures: Measures, units: list[list[Sample]]) 
     for number, label in video.imported_labels.items():
         if (sample := existing.get(frame := int(number))) is None:
             sample = planned.get(frame) or _at(video, measures, frame, Kind.IMPORTED)
-            sample.item = _new_item(video, Unit.objects.create(project=video.project))
+            sample.item = _new_item(video, Unit.objects.create(project=video.project), sample)
             sample.save()
         if (sample.item.source, sample.item.label_id) != (Source.IMPORT, label):
             decisions.append(
@@ -140,23 +140,25 @@ def add_flash(access: Access, video: Video, frame: int, press: Press) -> Sample:
         sample = sample or inside.exclude(item__state=State.WITHDRAWN).first()
         if sample is None:
             sample = _at(video, measures, frame, Kind.ADDED)
-            sample.item = _new_item(video, Unit.objects.create(project=video.project))
+            sample.item = _new_item(video, Unit.objects.create(project=video.project), sample)
             sample.save()
             decide(_withdrawals([sample]))  # what an undo falls back to
         elif _is_background(sample):
             sample.kind = Kind.ADDED
             sample.save(update_fields=["kind"])
-        perform(access, replace(press, items=[sample.pk]))
+        perform(access, replace(press, items=[sample.pk], seen=True))
         backgrounds = video.samples.filter(kind=Kind.BACKGROUND).select_related("item")
         decide(_withdrawals([other for other in backgrounds if _in_afterglow(other, sample)]))
     return Sample.objects.get(pk=sample.pk)
 
 
-def _new_item(video: Video, unit: Unit) -> Item:
+def _new_item(video: Video, unit: Unit, sample: Sample) -> Item:
     asset = video.asset
     # A file that was completed after its import has a new hash, but is still one group.
     group = asset.items.values_list("group", flat=True).first() or asset.sha256
-    return Item.objects.create(project=video.project, unit=unit, asset=asset, group=group)
+    item = Item(project=video.project, unit=unit, asset=asset, group=group)
+    item.camera, item.taken = video.camera.name, video.time_of(sample.seconds)
+    return add_items([item])[0]
 
 
 def _from_pulse(

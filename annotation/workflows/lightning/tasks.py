@@ -26,7 +26,7 @@ def screen_video(run: Run, remeasure: bool = False) -> None:
     try:
         measures = _measures(run, video, remeasure)
         screening = judge(measures, video.camera.thresholds_for(measures.method))
-        video.audit_percent = video.camera.audit_percent
+        video.audit_percent, video.tagged_start = video.camera.audit_percent, measures.created
         units = samples.plan(video, measures, screening.pulses)
         frames = {sample.frame: sample.kind for unit in units for sample in unit}
         beyond = [frame for frame in video.imported_labels if int(frame) >= measures.frames]

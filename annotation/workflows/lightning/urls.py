@@ -2,7 +2,10 @@ from django.urls import include, path, re_path
 
 from annotation.workflows.lightning import api, pages
 
-PICTURE = r"(?P<sha256>[0-9a-f]{64})/(?P<kind>tsc|frame)-(?P<frame>[0-9]{1,9})\.(?P<form>jpg|png)"
+PICTURE = (
+    r"(?P<sha256>[0-9a-f]{64})/(?P<kind>tsc|frame|thumbnail)-(?P<frame>[0-9]{1,9})"
+    r"\.(?P<form>jpg|png)"
+)
 
 endpoints = [
     re_path(rf"^pictures/{PICTURE}$", api.Picture.as_view()),

@@ -1,6 +1,7 @@
 """Taking videos in, and asking for their screening. Nothing here decodes."""
 
 from collections.abc import Callable, Iterator, Sequence
+from datetime import datetime
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
@@ -88,12 +89,22 @@ def add_video(
             return video, "added"
         labels = labels or video.imported_labels
         changed = grown or labels != video.imported_labels
-        video.named_start, video.imported_labels = video.camera.start_in(asset.name), labels
-        video.save(update_fields=["named_start", "imported_labels"])
+        video.imported_labels = labels
+        video.save(update_fields=["imported_labels"])
+        rename_start(video, video.camera.start_in(asset.name))
         if changed or video.job.state == Job.State.FAILED:
             screen_again(video.pk, remeasure=grown or video.job.arguments.get("remeasure", False))
             video.refresh_from_db()
         return video, "added" if grown else "duplicate"
+
+
+def rename_start(video: Video, named: datetime | None) -> None:
+    """Take the start that its name now gives."""
+    if named != video.named_start:
+        video.named_start = named
+        with transaction.atomic():
+            video.save(update_fields=["named_start"])
+            video.date_items()
 
 
 @transaction.atomic

@@ -7,9 +7,10 @@ from typing import Any
 
 from django.db.models import QuerySet
 from django.http import HttpRequest
+from django.urls import reverse
 
 from annotation.core.models import Item, Project, derived_folder
-from annotation.core.workflow import ItemPicture, Outcome, Workflow
+from annotation.core.workflow import Feed, ItemPicture, Outcome, Workflow
 from annotation.jobs.dispatch import enqueue
 from annotation.workflows.lightning import cameras, pages, videos
 from annotation.workflows.lightning.classes import GUIDE, NOTHING
@@ -29,7 +30,7 @@ class Lightning(Workflow):
     classes = GUIDE
     background = NOTHING
     fixed_classes = True  # tuning and the miss rate must know which are lightning
-    urls = "annotation.workflows.lightning.urls"
+    feed_option = "camera"
     export_columns = ("frame", "first", "last", "seconds", "time", "camera", "kind", "score")
 
     def add_import_arguments(self, parser: ArgumentParser) -> None:
@@ -76,8 +77,9 @@ class Lightning(Workflow):
             # Neither kind nor score is sent: an audit sample must look like any pulse.
             views[sample.pk] = {
                 "pictures": video.pictures,
-                "thumbnail": f"{video.pictures}tsc-{sample.frame}.jpg",
-                "page": f"/projects/{project.slug}/videos/{video.pk}/#{sample.frame}",
+                "picture": f"{video.pictures}tsc-{sample.frame}.jpg",
+                "thumbnail": f"{video.pictures}thumbnail-{sample.frame}.jpg",
+                "page": f"{reverse('video', args=(project.slug, video.pk))}#{sample.frame}",
                 "file": video.asset.name,
                 "time": time_at(video.started, sample.seconds),
                 **{key: getattr(video, key) for key in ("width", "height", "frames")},
@@ -98,6 +100,9 @@ class Lightning(Workflow):
         ):
             path = Path(derived_folder(project, sha256), f"tsc-{frame}.png")
             yield ItemPicture(pk, f"{sha256}-{frame}", path, ".png")
+
+    def feeds(self, project: Project) -> list[Feed]:
+        return cameras.feeds(project)
 
     def acceptable(self, items: QuerySet[Item]) -> QuerySet[Item]:
         # The estimate of what screening missed must rest on people's labels.

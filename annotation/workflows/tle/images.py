@@ -2,14 +2,14 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from datetime import timedelta
+from datetime import datetime, timedelta
 from pathlib import Path
 
 from django.core.exceptions import ValidationError
 from django.db import transaction
 
 from annotation.core.assets import Original, as_text, register_assets
-from annotation.core.decisions import decide
+from annotation.core.decisions import add_items, decide
 from annotation.core.file_names import time_in
 from annotation.core.models import Asset, Box, Decision, Item, Label, Source, State, Unit
 from annotation.core.workflow import Outcome
@@ -119,9 +119,11 @@ def _create(captions: Captions, fresh: dict[Asset, Arrival]) -> dict[int, Item]:
     for unit, (asset, arrival) in zip(units, fresh.items(), strict=True):
         station = as_text(arrival.entry.station or captions.station or arrival.capture.station)
         station = station[:LONGEST_NAME]
+        item = Item(project=project, unit=unit, asset=asset, group=_group(arrival, station))
+        item.camera, item.taken = station, _taken(arrival)
         images.append(
             TleImage(
-                item=Item(project=project, unit=unit, asset=asset, group=_group(arrival, station)),
+                item=item,
                 asset=asset,
                 width=arrival.width,
                 height=arrival.height,
@@ -130,7 +132,7 @@ def _create(captions: Captions, fresh: dict[Asset, Arrival]) -> dict[int, Item]:
                 time=arrival.capture.time,
             )
         )
-    Item.objects.bulk_create(image.item for image in images)
+    add_items(image.item for image in images)
     TleImage.objects.bulk_create(images)
     return {image.asset_id: image.item for image in images}
 
@@ -139,10 +141,14 @@ def _group(arrival: Arrival, station: str) -> str:
     """The table's group, else a station's night, whose pictures share a sky and a storm."""
     if arrival.entry.group:
         return arrival.entry.group[:LONGEST_NAME]
-    # A name's time has no zone, which is good enough to tell one night from the next.
-    if time := arrival.capture.time or time_in(Path(arrival.file).name, "", "UTC"):
+    if time := _taken(arrival):
         return f"{station} {time - timedelta(hours=12):%Y-%m-%d}"
     return arrival.original.sha256
+
+
+def _taken(arrival: Arrival) -> datetime | None:
+    # A name's time has no zone, which is good enough to tell one night from the next.
+    return arrival.capture.time or time_in(Path(arrival.file).name, "", "UTC")
 
 
 def _clipped(arrival: Arrival) -> list[list[int]]:

@@ -7,13 +7,13 @@ from pathlib import Path
 from typing import Any
 
 from django.core.exceptions import ValidationError
-from django.core.paginator import Paginator
-from django.db.models import Q, QuerySet
+from django.db.models import QuerySet
 from django.http import HttpRequest
 
 from annotation.core.assets import OriginalMissing, original_path, pictures_address
-from annotation.core.models import Box, Item, Project, State
-from annotation.core.workflow import ItemPicture, Outcome, Workflow
+from annotation.core.models import Box, Item, Prediction, Project, State
+from annotation.core.projects import cameras_of
+from annotation.core.workflow import Feed, ItemPicture, Outcome, Workflow
 from annotation.core.zips import Importing, import_uploaded, import_with_zips
 from annotation.jobs.dispatch import enqueue
 from annotation.jobs.models import Job
@@ -26,7 +26,7 @@ from labeling.media.tables import TableError
 from labeling.tle.labels import read_labels
 
 TASKS = "annotation.workflows.tle.tasks"
-IMAGES_A_PAGE = 36
+LATEST_SHOWN = 12
 
 
 class Tle(Workflow):
@@ -35,6 +35,7 @@ class Tle(Workflow):
     classes = GUIDE
     background = NO_TLE
     joint_uploads = True
+    feed_option = "station"
     export_columns = ("width", "height", "station", "time", "group")
 
     def add_import_arguments(self, parser: ArgumentParser) -> None:
@@ -75,41 +76,39 @@ class Tle(Workflow):
         enqueue(f"{TASKS}.simulate_demo", project=project.pk)
 
     def overview(self, request: HttpRequest, project: Project) -> dict[str, Any]:
-        filters = {"waiting": Q(state=State.WAITING), "flagged": Q(state=State.FLAGGED)}
-        used = project.labels.filter(items__isnull=False).distinct()
-        filters |= {str(label.number): Q(label=label) for label in used}
-        shown = request.GET.get("show", "")
-        items = (
-            project.items.filter(filters.get(shown, Q())).select_related("label").order_by("-pk")
-        )
-        page = Paginator(items, IMAGES_A_PAGE).get_page(request.GET.get("page"))
-        views = self.show(project, [item.pk for item in page])
+        latest = project.items.select_related("label").order_by("-pk")[:LATEST_SHOWN]
+        views = self.show(project, [item.pk for item in latest])
         unfinished = Job.objects.filter(state__in=Job.UNFINISHED, kind=f"{TASKS}.simulate_demo")
         return {
-            "page": page,
-            "images": [(item, views[item.pk]) for item in page],
-            "shown": shown if shown in filters else "",
-            "filters": [
-                ("waiting", "Waiting"),
-                ("flagged", "Flagged"),
-                *((str(label.number), label.name) for label in used),
-            ],
+            "images": [(item, views[item.pk]) for item in latest],
             "simulating": project.simulated and unfinished.first(),
         }
 
     def show(self, project: Project, item_ids: Sequence[int]) -> dict[int, dict[str, Any]]:
         views = {}
-        for image in TleImage.objects.filter(pk__in=item_ids).select_related("asset", "item"):
-            pictures = pictures_address(project, image.asset)
-            box = ",".join(map(str, image.item.boxes[0])) if image.item.boxes else ""
+        images = TleImage.objects.filter(pk__in=item_ids).select_related("asset", "item")
+        proposed = Prediction.objects.filter(item__in=item_ids, hidden=False)
+        boxes = dict(proposed.values_list("item", "box"))
+        for image in images:
+            pictures, item = pictures_address(project, image.asset), image.item
+            box = boxes.get(item.pk) if item.state == State.WAITING else None
+            around = ",".join(map(str, item.boxes[0] if item.boxes else box or ()))
             views[image.pk] = {
                 "pictures": pictures,
-                "thumbnail": f"{pictures}thumbnail.jpg" + (box and f"?box={box}"),
+                "picture": f"{pictures}picture.jpg",
+                "thumbnail": f"{pictures}thumbnail.jpg" + (around and f"?box={around}"),
                 "file": image.asset.name,
                 "time": image.time and image.time.isoformat("T", "milliseconds"),
                 **{key: getattr(image, key) for key in ("width", "height", "station")},
             }
         return views
+
+    def feeds(self, project: Project) -> list[Feed]:
+        feeds = []
+        for station in cameras_of(project):
+            last = project.items.filter(camera=station).select_related("asset").latest("pk")
+            feeds.append(Feed(station, last.asset.added, 0, None))
+        return feeds
 
     def export(self, items: QuerySet[Item]) -> Iterator[Sequence[Any]]:
         fields = "width", "height", "station", "time", "item__group"

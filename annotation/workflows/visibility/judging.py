@@ -183,7 +183,7 @@ def publish(
             pk for pk, *now in given if states.get(pk) == state and now != [Source.PERSON, name]
         ]
         if items:
-            perform(access, Press(uuid.uuid4(), Action.Kind.LABEL, items, label=name))
+            perform(access, Press(uuid.uuid4(), Action.Kind.LABEL, items, label=name, seen=True))
     scan.images.update(unusable=False)
     scan.images.filter(view__in=judgement.unusable).update(unusable=True)
     report = Report(id=id, scan=scan, version=scan.reports.count() + 1, author=access.user)

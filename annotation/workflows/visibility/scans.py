@@ -5,10 +5,12 @@ from datetime import UTC, datetime, timedelta
 
 from django.core.exceptions import ValidationError
 from django.db import transaction
+from django.db.models import Count, Min, OuterRef, Subquery
 from django.utils import timezone
 
-from annotation.core.decisions import decide
-from annotation.core.models import Asset, Decision, Item, Source, State, Unit
+from annotation.core.decisions import add_items, decide
+from annotation.core.models import Asset, Decision, Item, Project, Source, State, Unit
+from annotation.core.workflow import Feed
 from annotation.jobs.dispatch import enqueue
 from annotation.jobs.models import Job
 from annotation.workflows.visibility.models import (
@@ -108,8 +110,9 @@ def add_sightings(image: ScanImage, asset: Asset, landmarks: Sequence[Landmark])
     # A night's scans show the same fog, so they share a split, from one local noon to the next.
     solar = scan.time + timedelta(hours=(scan.station.longitude or 0) / 15 - 12)
     group = f"{scan.station_id} {solar:%Y-%m-%d}"
-    made = Item.objects.bulk_create(
-        Item(project_id=asset.project_id, unit_id=scan.pk, asset=asset, group=group) for _ in new
+    where = {"group": group, "camera": scan.station.name, "taken": scan.time}
+    made = add_items(
+        Item(project_id=asset.project_id, unit_id=scan.pk, asset=asset, **where) for _ in new
     )
     Sighting.objects.bulk_create(
         Sighting(item=item, image=image, landmark=landmark)
@@ -144,6 +147,16 @@ def request_sighting(scan_id: int, *, urgent: bool = False) -> Job | None:
     scan.job = enqueue(f"{TASKS}.sight_scan", urgent=urgent)
     scan.save(update_fields=["job"])
     return scan.job
+
+
+def feeds(project: Project) -> list[Feed]:
+    latest = Scan.objects.filter(station=OuterRef("pk")).order_by("-time").values("received")
+    unfinished = Job.objects.filter(state__in=Job.UNFINISHED).values_list("scan__station")
+    lags = {row[0]: row[1:] for row in unfinished.annotate(Count("pk"), Min("created"))}
+    return [
+        Feed(name, last, *lags.get(pk, (0, None)))
+        for pk, name, last in project.stations.values_list("pk", "name", Subquery(latest[:1]))
+    ]
 
 
 def lock(station: Station) -> None:

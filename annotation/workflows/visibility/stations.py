@@ -28,7 +28,10 @@ def station_named(project: Project, name: str) -> Station:
     return change_station(Station(project=project, name=name or DEFAULT_NAME), {})
 
 
+@transaction.atomic
 def change_station(station: Station, changes: Mapping[str, Any]) -> Station:
+    if station.pk and changes.get("name", station.name) != station.name:
+        station.project.items.filter(camera=station.name).update(camera=changes["name"])
     for field, value in changes.items():
         setattr(station, field, value)
     if station.project.stations.filter(name__iexact=station.name).exclude(pk=station.pk).exists():

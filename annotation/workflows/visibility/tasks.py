@@ -7,12 +7,12 @@ import cv2
 from django.db import transaction
 
 from annotation.core.assets import OriginalMissing, is_intact, original_path
-from annotation.core.models import State
+from annotation.core.models import Prediction, State
 from annotation.jobs.runner import Run
 from annotation.learning.loop import locked_loop, request_prelabelling
 from annotation.workflows.visibility import scans
 from annotation.workflows.visibility.judging import proposed_report
-from annotation.workflows.visibility.models import CNN, Scan, ScanImage, Sighting
+from annotation.workflows.visibility.models import CLASS_OF, CNN, Scan, ScanImage, Sighting
 from labeling.media.image import ImageError, load_image
 from labeling.visibility.landmarks import Landmark, VisibilityError
 from labeling.visibility.settings import METHODS
@@ -52,11 +52,26 @@ def sight_scan(run: Run) -> None:
             unique_fields=["item"],
             update_fields=["method", "score", "proposed", "doubtful"],
         )
+        _propose(scan, images)
         report = proposed_report(scan)
         scan.proposed_metar, scan.proposed_prevailing = report.metar, report.prevailing
         scan.save(update_fields=["proposed_metar", "proposed_prevailing"])
         if scan.station.method == CNN:
             request_prelabelling(locked_loop(scan.station.project))
+
+
+def _propose(scan: Scan, images: list[ScanImage]) -> None:
+    """Offer the rule's proposals to the grid too. A model's later take their place."""
+    labels = dict(scan.station.project.labels.values_list("name", "pk"))
+    Prediction.objects.filter(item__sighting__image__in=images, model=None, outside="").delete()
+    sound = Sighting.objects.filter(image__in=images, image__quality="good").exclude(proposed="")
+    Prediction.objects.bulk_create(
+        (
+            Prediction(item_id=item, label_id=labels[CLASS_OF[state]])
+            for item, state in sound.values_list("pk", "proposed")
+        ),
+        ignore_conflicts=True,
+    )
 
 
 def _sight(scan: Scan, image: ScanImage) -> list[Sighting]:

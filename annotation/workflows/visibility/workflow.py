@@ -10,14 +10,15 @@ from zipfile import ZipFile
 
 from django.db.models import Q, QuerySet
 from django.http import HttpRequest
+from django.urls import reverse
 from django.utils import timezone
 
 from annotation.core.assets import pictures_address
 from annotation.core.models import Item, Project, Role
-from annotation.core.workflow import ItemPicture, Outcome, Workflow
+from annotation.core.workflow import Feed, ItemPicture, Outcome, Workflow
 from annotation.core.zips import Importing, import_uploaded, import_with_zips
 from annotation.jobs.dispatch import enqueue
-from annotation.workflows.visibility import pages, preparing
+from annotation.workflows.visibility import pages, preparing, scans
 from annotation.workflows.visibility.models import CLASS_OF, CNN, OBSCURED, VISIBLE, Sighting
 from labeling.media.folders import Found
 
@@ -39,7 +40,7 @@ class Visibility(Workflow):
     labelled_by = Role.OBSERVER
     shared_units = True
     joint_uploads = True
-    urls = "annotation.workflows.visibility.urls"
+    feed_option = "station"
     own_format = (
         "xml",
         "Observation XML",
@@ -71,17 +72,27 @@ class Visibility(Workflow):
 
     def show(self, project: Project, item_ids: Sequence[int]) -> dict[int, dict[str, Any]]:
         views = {}
-        for row in Sighting.objects.filter(pk__in=item_ids).select_related(
-            "item__asset", "landmark"
-        ):
-            asset, box = row.item.asset, ",".join(map(str, row.landmark.box or ()))
-            thumbnail = f"{pictures_address(project, asset)}thumbnail.jpg?box={box}"
+        rows = Sighting.objects.filter(pk__in=item_ids).order_by("pk")
+        for row in rows.select_related("item__asset", "landmark", "image__view"):
+            asset, landmark, view = row.item.asset, row.landmark, row.image.view
+            pictures, box = pictures_address(project, asset), landmark.box
+            if box:
+                across, down = row.image.shift or (0, 0)
+                box = [max(0, box[0] + across), max(0, box[1] + down), *box[2:]]
             views[row.pk] = {
-                "file": asset.name,
-                "thumbnail": thumbnail,
-                "landmark": row.landmark.name,
+                "file": f"{landmark.name}, {landmark.distance:g} m {view.direction}",
+                "picture": f"{pictures}picture.jpg",
+                "thumbnail": f"{pictures}thumbnail.jpg?box={','.join(map(str, box or ()))}",
+                "page": f"{reverse('review', args=[project.slug])}?item={row.pk}",
+                "time": row.item.taken and row.item.taken.isoformat("T", "seconds"),
+                "width": view.width,
+                "height": view.height,
+                "box": box,
             }
         return views
+
+    def feeds(self, project: Project) -> list[Feed]:
+        return scans.feeds(project)
 
     def export(self, items: QuerySet[Item]) -> Iterator[Sequence[Any]]:
         rows = Sighting.objects.filter(item__in=items).order_by("pk")

@@ -7,7 +7,7 @@ export function showSaving(unsent, failure) {
   const kept = unsent ? `: ${count(unsent, "change")} kept here` : "";
   if (!failure) place.textContent = unsent ? "Saving" : "All saved";
   else if (failure.status === 401) {
-    const login = `/accounts/login/?next=${encodeURIComponent(location.pathname + location.search)}`;
+    const login = `${document.body.dataset.root}accounts/login/?next=${encodeURIComponent(location.pathname + location.search)}`;
     if (!$("a", place)) place.replaceChildren(html("a", { href: login }, "Log in again"), kept);
   } else place.textContent = (failure.status ? failure.message.replace(/\.$/, "") : "Offline") + kept;
 }

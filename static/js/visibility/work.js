@@ -54,7 +54,7 @@ export class Work {
       const items = changes.filter((change) => change[1] === state).map(([one]) => one.item);
       if (!items.length) continue;
       step.presses.push(newId());
-      this.#outbox.add({ id: step.presses.at(-1), kind: "label", label, items }, this.scan.id);
+      this.#outbox.add({ id: step.presses.at(-1), kind: "label", label, items, seen: true }, this.scan.id);
     }
     for (const [one, state] of changes) one.label = state;
     this.#steps.push(step);

@@ -2,15 +2,28 @@
 
 from django.http import FileResponse
 from drf_spectacular.utils import extend_schema
-from rest_framework import generics
+from rest_framework import generics, serializers
 from rest_framework.exceptions import NotFound
 from rest_framework.request import Request
 from rest_framework.serializers import BaseSerializer
 
-from annotation.api.serializers import ExportSerializer
-from annotation.core.endpoints import FileEndpoint, ProjectEndpoint
+from annotation.core.endpoints import FileEndpoint, JobSerializer, ProjectEndpoint
 from annotation.datasets.exporting import start_export
 from annotation.datasets.models import Export
+
+
+class ExportSerializer(serializers.ModelSerializer[Export]):
+    job = JobSerializer(read_only=True)
+    download = serializers.SerializerMethodField()
+
+    class Meta:
+        model = Export
+        fields = ["id", "format", "job", "items", "size", "download"]
+        read_only_fields = ["items", "size"]
+
+    def get_download(self, export: Export) -> str | None:
+        address = f"{export.project.api}exports/{export.pk}/download/"
+        return None if export.size is None else address
 
 
 class ExportEndpoint(ProjectEndpoint):

@@ -1,0 +1,103 @@
+"""Endpoints for finding items and looking at them."""
+
+from dataclasses import asdict
+from typing import Any
+
+from django.db.models import F, QuerySet
+from django.shortcuts import get_object_or_404
+from drf_spectacular.utils import extend_schema
+from rest_framework import serializers
+from rest_framework.request import Request
+from rest_framework.response import Response
+from rest_framework_dataclasses.serializers import DataclassSerializer
+
+from annotation.api.serializers import MOST_ITEMS, Ids, ItemSerializer, ShownItemSerializer
+from annotation.core import checks
+from annotation.core.endpoints import Id, ProjectEndpoint
+from annotation.core.filters import ItemFilter, matching
+from annotation.core.history import Event, history_of
+from annotation.core.models import Item
+from annotation.core.showing import show_items
+
+
+class ItemEndpoint(ProjectEndpoint):
+    queryset = Item.objects.none()
+    serializer_class: type[serializers.BaseSerializer[Any]] = ItemSerializer
+    filter_backends = ()
+
+    def passing(self) -> QuerySet[Item]:
+        found = matching(self.project, self.request.query_params)
+        return found.filter(checks.unconcealed(self.access))
+
+    def one(self, pk: int) -> Item:
+        return get_object_or_404(self.project.items.filter(checks.unconcealed(self.access)), pk=pk)
+
+    def page_of(self, items: QuerySet[Item]) -> Response:
+        # Ids first, so that the database sorts a narrow index and joins only one page.
+        page = self.paginate_queryset(items.values("pk")) or []
+        return self.get_paginated_response(rows_of([row["pk"] for row in page]))
+
+
+def rows_of(ids: list[int]) -> list[dict[str, Any]]:
+    rows = Item.objects.filter(pk__in=ids).values(
+        *("id", "unit", "camera", "taken", "state", "label__name", "boxes", "source"),
+        file=F("asset__file"),
+        sha256=F("asset__sha256"),
+        person=F("by__username"),
+    )
+    return [{"label": row.pop("label__name"), **row} for row in rows.order_by("pk")]
+
+
+class Items(ItemEndpoint):
+    @extend_schema(
+        parameters=[ItemFilter],
+        responses=ItemSerializer(many=True),
+        operation_id="projects_items_list",
+    )
+    def get(self, request: Request, slug: str) -> Response:
+        """The items that pass the filter, oldest first."""
+        return self.page_of(self.passing())
+
+
+class OneItem(ItemEndpoint):
+    def get(self, request: Request, slug: str, pk: int) -> Response:
+        return Response(rows_of([self.one(pk).pk])[0])
+
+
+class History(ItemEndpoint):
+    pagination_class = None
+
+    @extend_schema(responses=DataclassSerializer(dataclass=Event, many=True))
+    def get(self, request: Request, slug: str, pk: int) -> Response:
+        """Every decision on the item, oldest first, those that were undone too."""
+        return Response([asdict(event) for event in history_of(self.one(pk))])
+
+
+class ShownQuery(serializers.Serializer[Any]):
+    id = serializers.ListField(child=Id(), max_length=MOST_ITEMS)
+
+
+class Shown(ItemEndpoint):
+    pagination_class = None
+
+    @extend_schema(parameters=[ShownQuery], responses=ShownItemSerializer(many=True))
+    def get(self, request: Request, slug: str) -> Response:
+        """These items with their proposals and the addresses of their pictures."""
+        items = Item.objects.filter(pk__in=self.asked(ShownQuery)["id"])
+        return Response(show_items(self.access, items.filter(checks.unconcealed(self.access))))
+
+
+class GoldSerializer(serializers.Serializer[Any]):
+    items = Ids(write_only=True)
+    gold = serializers.BooleanField(write_only=True)
+    changed = serializers.IntegerField(read_only=True)
+
+
+class Gold(ItemEndpoint):
+    to_write = "review"
+    serializer_class = GoldSerializer
+
+    def post(self, request: Request, slug: str) -> Response:
+        """Make labelled items gold, so that they test people, or ordinary again."""
+        asked = self.validated()
+        return Response({"changed": checks.mark_gold(self.project, asked["items"], asked["gold"])})

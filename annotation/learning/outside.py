@@ -1,0 +1,61 @@
+"""Proposals from models that Skysift did not train. They are never auto-accepted."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+from django.core.exceptions import ValidationError
+from django.db import transaction
+
+from annotation.core.labels import spelling
+from annotation.core.models import Box, Item, Prediction, Project
+from annotation.core.workflow import workflow_of
+from annotation.learning.loop import locked_loop, request_prelabelling
+
+MOST_AT_ONCE = 5000
+
+
+@dataclass(frozen=True)
+class Proposal:
+    item: int
+    label: str
+    confidence: float | None
+    box: Box | None
+
+
+def propose(project: Project, model: str, proposals: Sequence[Proposal]) -> None:
+    """All are saved, or none. Each replaces its item's proposal."""
+    labels = {spelling(label.name): label for label in project.labels.filter(retired=False)}
+    items = Item.objects.filter(pk__in=[one.item for one in proposals])
+    known = {pk: rest for pk, *rest in items.values_list("pk", "project", "draw__blind")}
+    rows = {}
+    for one in proposals:
+        owner, blind = known.get(one.item, (None, None))
+        if owner != project.pk:
+            raise ValidationError(f"This project has no item {one.item}.")
+        if (label := labels.get(spelling(one.label))) is None:
+            names = ", ".join(label.name for label in labels.values())
+            raise ValidationError(f"{one.label!r} is not one of the classes: {names}.")
+        if one.box:
+            workflow_of(project).check_boxes([one.item], [one.box])
+        if blind:
+            continue  # its hidden proposal calibrates auto-accept
+        rows[one.item] = Prediction(
+            item_id=one.item,
+            outside=model,
+            label=label,
+            confidence=one.confidence,
+            scores={} if one.confidence is None else {label.pk: one.confidence},
+            box=one.box,
+        )
+    Prediction.objects.bulk_create(
+        rows.values(),
+        update_conflicts=True,
+        unique_fields=["item"],
+        update_fields=["model", "outside", "label", "confidence", "scores", "box", "heat"],
+    )
+
+
+@transaction.atomic
+def withdraw(project: Project) -> None:
+    Prediction.objects.filter(item__project=project, outside__gt="").delete()
+    request_prelabelling(locked_loop(project))

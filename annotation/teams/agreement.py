@@ -1,0 +1,79 @@
+"""How far people agree, from the labels that they gave without seeing each other's."""
+
+from collections import Counter, defaultdict
+from collections.abc import Container, Iterable, Sequence
+from dataclasses import dataclass
+from itertools import combinations
+
+from annotation.core.decisions import not_undone
+from annotation.core.models import Decision, Project, State
+
+
+@dataclass(frozen=True)
+class Confusion:
+    classes: list[str]  # two
+    pairs: int  # of people, of whom one chose each
+
+
+@dataclass(frozen=True)
+class Agreement:
+    items: int  # with two or more independent labels
+    alpha: float | None  # Krippendorff's, nominal; None without items, or with only one class
+    share: float | None  # of pairs of people who chose the same class
+    confusions: list[Confusion]  # the most frequent first
+
+
+def agreement(project: Project, among: Container[int] | None = None) -> Agreement:
+    """Over the project's overlap, or the part of it that is `among` these item ids."""
+    names = dict(project.labels.values_list("pk", "name"))
+    ratings = [
+        [names[label] for label in by_person.values()]
+        for item, by_person in independent_labels(project).items()
+        if among is None or item in among
+    ]
+    pairs = Counter(pair for labels in ratings for pair in combinations(sorted(labels), 2))
+    same = sum(count for (one, other), count in pairs.items() if one == other)
+    return Agreement(
+        len(ratings),
+        alpha(ratings),
+        same / pairs.total() if pairs else None,
+        [
+            Confusion([one, other], count)
+            for (one, other), count in sorted(pairs.items(), key=lambda pair: (-pair[1], pair[0]))
+            if one != other
+        ],
+    )
+
+
+def independent_labels(project: Project) -> dict[int, dict[int, int]]:
+    """By item, each person's label id: the first person's, and then the blind answers."""
+    answered = Decision.objects.filter(blind=True, item__project=project).values("item")
+    log = not_undone().filter(item__in=answered, by__isnull=False, state=State.LABELLED)
+    first: dict[int, tuple[int, int]] = {}
+    answers: defaultdict[int, dict[int, int]] = defaultdict(dict)
+    rows = log.exclude(item__checked__gold=True).order_by("pk")
+    for item, by, label, blind in rows.values_list("item", "by", "label", "blind"):
+        if blind:
+            answers[item][by] = label
+        elif item not in answers:  # after that, a label that is not blind settles the matter
+            first[item] = by, label
+    found = {
+        item: dict([first[item]] if item in first else []) | blind
+        for item, blind in answers.items()
+    }
+    return {item: labels for item, labels in found.items() if len(labels) > 1}
+
+
+def alpha(ratings: Iterable[Sequence[str]]) -> float | None:
+    """One less the disagreement that was seen, over that expected by chance."""
+    totals, seen = Counter[str](), 0.0
+    for labels in ratings:
+        if len(labels) > 1:
+            totals.update(counts := Counter(labels))
+            seen += _unlike_pairs(counts) / (len(labels) - 1)
+    by_chance = _unlike_pairs(totals)
+    return 1 - (totals.total() - 1) * seen / by_chance if by_chance else None
+
+
+def _unlike_pairs(counts: Counter[str]) -> int:
+    return counts.total() ** 2 - sum(count**2 for count in counts.values())
