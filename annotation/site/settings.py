@@ -103,6 +103,11 @@ if DATABASES["default"]["ENGINE"].endswith("sqlite3"):
     }
 DEFAULT_AUTO_FIELD = "django.db.models.BigAutoField"
 REDIS_URL = env.str("REDIS_URL", default="")
+# Admins may watch folders under these only: a page must not open the whole disk to them.
+WATCH_ROOTS = [
+    Path(root).expanduser().resolve() for root in env.list("SKYSIFT_WATCH_ROOTS", default=[])
+]
+STALL_SECONDS = env.int("SKYSIFT_STALL_SECONDS", default=300)
 
 TIME_ZONE = "UTC"
 USE_I18N = False
