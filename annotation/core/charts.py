@@ -1,14 +1,27 @@
-"""Small line charts, as numbers for a template to draw in SVG."""
+"""Small charts, as numbers for a template to draw in SVG."""
 
 import math
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
+from typing import Literal
 
 LEFT, RIGHT, TOP, BOTTOM = 44, 350, 10, 190  # the plot's edges in the template's view box
 TICKS = 4
 STYLES = 8
 
 Point = Sequence[float]
+
+
+@dataclass(frozen=True)
+class Plot:
+    """Figures as they are stored, and as the API gives them."""
+
+    kind: Literal["bars", "lines"]
+    title: str
+    across: str
+    places: list[str] | list[float]  # the bars' names, or the points' places across
+    series: list[tuple[str, list[float]]]  # each name, and its value at each place
+    note: str = ""
 
 
 @dataclass(frozen=True)

@@ -2,20 +2,22 @@
 
 from abc import ABC, abstractmethod
 from argparse import ArgumentParser
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from datetime import datetime
 from pathlib import Path
 from typing import Any, ClassVar
-from zipfile import ZipFile
 
 from django.core.exceptions import ValidationError
 from django.db.models import QuerySet
 from django.http import HttpRequest
 
+from annotation.core.charts import Plot
 from annotation.core.models import Box, Item, Project, Role
 from annotation.jobs.models import Job
 from labeling.media.folders import Found
+
+Row = dict[str, Any]  # an item's values in an export, by column
 
 
 @dataclass(frozen=True)
@@ -38,9 +40,28 @@ class ItemPicture:
     """The picture that datasets hold and models see."""
 
     item_id: int
-    key: str  # names its content
-    path: Path | None  # None if its original is gone
+    key: str  # names its content; empty for an item that never had a picture
+    path: Path | None  # None for such an item, and if its original is gone
     suffix: str
+
+
+@dataclass(frozen=True)
+class OwnFile:
+    """A file of a workflow's own export format: a document, or else a copy of an original."""
+
+    name: str
+    text: str = ""
+    sha256: str = ""  # of the original
+
+
+@dataclass(frozen=True)
+class Balance:
+    """A way to draw as many items of each class, within each stratum."""
+
+    name: str
+    title: str
+    stratum: Callable[[Row], str]
+    most: int | None = None  # of one class in one stratum
 
 
 @dataclass(frozen=True)
@@ -71,6 +92,11 @@ class Workflow(ABC):
     feed_option: ClassVar[str] = ""  # the import option that names a camera or a station
     own_format: ClassVar[tuple[str, str, str] | None] = None  # an export's name, title and blurb
     export_columns: ClassVar[Sequence[str]]
+    identity_columns: ClassVar[Sequence[str]] = ()  # they tell the items of one original apart
+    boxes_note: ClassVar[str] = "Each box is part of its item's label."  # on `boxes_in`
+    balances: ClassVar[Sequence[Balance]] = ()  # besides the one by class
+    # Its items are events, so that two at one moment, or with like pictures, may be the same one.
+    has_events: ClassVar[bool] = True
 
     def add_import_arguments(self, parser: ArgumentParser) -> None:  # noqa: B027 - optional
         """Options of `skysift import NAME`."""
@@ -123,10 +149,21 @@ class Workflow(ABC):
     def check_boxes(self, item_ids: Sequence[int], boxes: Sequence[Box]) -> None:
         raise ValidationError("Items of this project take no boxes.")
 
-    def write_own_format(
-        self, project: Project, archive: ZipFile, progress: Callable[[float], None]
-    ) -> None:
-        raise NotImplementedError
+    def frozen_pictures(self, project: Project, rows: Sequence[Row]) -> Iterator[ItemPicture]:
+        """The pictures as they were when these rows were made. Override it if they can change."""
+        return self.pictures(Item.objects.filter(pk__in=[row["id"] for row in rows]))
+
+    def boxes_in(self, row: Row) -> Sequence[Box]:
+        """Where the event is in an item's picture, for the formats that detectors read."""
+        return list(row["boxes"])
+
+    def own_files(self, project: Project, rows: Iterable[Row]) -> Iterator[OwnFile]:
+        """What `own_format` holds for these items, with the labels that their rows give."""
+        return iter(())
+
+    def plots(self, entries: Iterable[tuple[Row, ItemPicture]]) -> list[Plot]:
+        """For a dataset's card."""
+        return []
 
     def predictable(self, items: QuerySet[Item]) -> QuerySet[Item]:
         """Those that the current model should be run on."""

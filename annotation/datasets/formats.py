@@ -1,76 +1,73 @@
-"""The export formats. Each writes rows as they come."""
+"""The export formats. Each is written from a manifest, row by row."""
 
-import csv
 import io
 import json
-import re
 import shutil
-import zipfile
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from dataclasses import dataclass
 from pathlib import Path
-from tempfile import TemporaryFile
-from typing import Any, TextIO
 
-from annotation.core.assets import OriginalMissing
-from annotation.core.workflow import ItemPicture
-from annotation.jobs.runner import JobError
-
-# Each row's columns, and its picture where the format holds one.
-Rows = Iterable[tuple[dict[str, Any], ItemPicture | None]]
-
-UNSAFE = re.compile(r'[\x00-\x1f/\\:*?"<>|.]')  # in a folder's name, on some system
-FORMULA_STARTS = ("=", "+", "-", "@", "\t", "\r")
+from annotation.core.models import Project
+from annotation.core.workflow import workflow_of
+from annotation.datasets import layouts, manifest
+from annotation.datasets.bundle import bundling
+from annotation.datasets.manifest import Progress
+from annotation.datasets.models import Dataset
+from annotation.datasets.tables import write_csv
 
 
-def write_csv(path: Path, columns: Sequence[str], rows: Rows) -> None:
-    with path.open("w", encoding="utf-8", newline="") as file:
-        _write_table(file, columns, (row for row, _ in rows))
+@dataclass(frozen=True)
+class Format:
+    name: str
+    title: str
+    blurb: str
+    layout: type[layouts.Layout] | None = None  # a plain file has none
 
 
-def write_jsonl(path: Path, columns: Sequence[str], rows: Rows) -> None:
-    with path.open("w", encoding="utf-8") as file:
-        file.writelines(json.dumps(row) + "\n" for row, _ in rows)
+FORMATS = (
+    Format("csv", "CSV", "A row for each item, for spreadsheets."),
+    Format("jsonl", "JSON Lines", "A JSON object for each item, for scripts."),
+    Format(
+        "imagefolder", "Image folder", "A folder of pictures for each class.", layouts.ImageFolder
+    ),
+    Format(
+        "coco", "COCO", "Pictures, with their boxes in a JSON file for each split.", layouts.Coco
+    ),
+    Format("yolo", "YOLO", "Pictures, each with its boxes in a text file.", layouts.Yolo),
+    Format("webdataset", "WebDataset", "Tar shards, for streaming.", layouts.WebDataset),
+)
 
 
-def write_imagefolder(path: Path, columns: Sequence[str], rows: Rows) -> None:
-    """A zip of CLASS/SPLIT-ID.png, with labels.csv.
+def formats_of(project: Project) -> dict[str, Format]:
+    own = workflow_of(project).own_format
+    return {
+        one.name: one for one in (*FORMATS, *([Format(*own, layouts.OwnFormat)] if own else []))
+    }
 
-    With a folder per split, a split that lacks a class would number the others differently.
-    """
-    with (
-        zipfile.ZipFile(path, "w", strict_timestamps=False) as archive,
-        TemporaryFile(dir=path.parent) as spool,
-    ):
 
-        def pictures() -> Iterator[dict[str, Any]]:
-            for row, picture in rows:
-                if picture is None or picture.path is None:
-                    raise JobError(f"{row['file']}: {OriginalMissing()}")
-                folder = UNSAFE.sub("_", row["label"])
-                name = f"{folder}/{row['split']}-{row['id']}{picture.suffix}"
-                archive.write(picture.path, name)
-                yield {"image": name, **row}
+def write(dataset: Dataset, format: Format, path: Path, progress: Progress) -> int:
+    """Returns how many items were left out."""
+    if format.layout:
+        return _write_folder(dataset, format, format.layout, path, progress)
+    if format.name == "csv":
+        with path.open("w", encoding="utf-8", newline="") as table:
+            write_csv(table, dataset.facts["columns"], manifest.rows(dataset, progress))
+    else:
+        with manifest.as_jsonl(dataset) as lines, path.open("wb") as file:
+            shutil.copyfileobj(lines, file)
+    return 0
 
+
+def _write_folder(
+    dataset: Dataset, format: Format, kind: type[layouts.Layout], path: Path, progress: Progress
+) -> int:
+    with bundling(path) as bundle, bundle.spool() as lines, bundle.spool() as spool:
+        layout = kind(dataset, bundle, progress)
+        for row in layout.write():
+            lines.write(json.dumps(row).encode() + b"\n")
+        columns = [*layout.added_columns, *dataset.facts["columns"]]
+        lines.seek(0)
         table = io.TextIOWrapper(spool, encoding="utf-8", newline="", write_through=True)
-        _write_table(table, ["image", *columns], pictures())
-        spool.seek(0)
-        with archive.open("labels.csv", "w") as entry:
-            shutil.copyfileobj(spool, entry)
-
-
-def _write_table(file: TextIO, columns: Sequence[str], rows: Iterable[dict[str, Any]]) -> None:
-    writer = csv.writer(file)
-    writer.writerow(columns)
-    writer.writerows([_as_text(row[column]) for column in columns] for row in rows)
-
-
-def _as_text(cell: object) -> object:
-    """A spreadsheet would run a file named like a formula."""
-    return f"'{cell}" if isinstance(cell, str) and cell.startswith(FORMULA_STARTS) else cell
-
-
-WRITERS: dict[str, Callable[[Path, Sequence[str], Rows], None]] = {
-    "csv": write_csv,
-    "jsonl": write_jsonl,
-    "imagefolder": write_imagefolder,
-}
+        write_csv(table, columns, map(json.loads, lines))
+        bundle.add_spooled("labels.csv", spool)
+        bundle.add_spooled("labels.jsonl", lines)
+    return layout.left_out.total()

@@ -4,7 +4,7 @@ from django.http import HttpRequest, HttpResponse
 
 from annotation.core.access import Access, project_page, render_page
 from annotation.core.projects import status
-from annotation.datasets.exporting import formats_of
+from annotation.datasets.formats import formats_of
 
 
 @project_page("manage")
@@ -14,6 +14,6 @@ def exports(request: HttpRequest, access: Access) -> HttpResponse:
         access,
         "exports.html",
         status=status(access.project),
-        formats=formats_of(access.project),
+        formats=[(f.name, f.title, f.blurb) for f in formats_of(access.project).values()],
         exports=access.project.exports.select_related("job").order_by("-pk"),
     )

@@ -9,8 +9,8 @@ from django.db.models import QuerySet
 from django.http import HttpRequest
 from django.urls import reverse
 
-from annotation.core.models import Item, Project, derived_folder
-from annotation.core.workflow import Feed, ItemPicture, Outcome, Workflow
+from annotation.core.models import Box, Item, Project, derived_folder
+from annotation.core.workflow import Feed, ItemPicture, Outcome, Row, Workflow
 from annotation.jobs.dispatch import enqueue
 from annotation.workflows.lightning import cameras, pages, videos
 from annotation.workflows.lightning.classes import GUIDE, NOTHING
@@ -31,7 +31,12 @@ class Lightning(Workflow):
     background = NOTHING
     fixed_classes = True  # tuning and the miss rate must know which are lightning
     feed_option = "camera"
-    export_columns = ("frame", "first", "last", "seconds", "time", "camera", "kind", "score")
+    export_columns = (
+        *("frame", "first", "last", "seconds", "time"),
+        *("camera", "kind", "score", "pulse_box"),
+    )
+    identity_columns = ("frame",)
+    boxes_note = "Each box is where screening found the pulse. No person drew or checked it."
 
     def add_import_arguments(self, parser: ArgumentParser) -> None:
         parser.add_argument("--labels", metavar="CSV", help="a table of file,frame,label")
@@ -88,11 +93,12 @@ class Lightning(Workflow):
         return views
 
     def export(self, items: QuerySet[Item]) -> Iterator[Sequence[Any]]:
-        for *span, seconds, named, tagged, camera, kind, score in _samples(items).values_list(
+        for *span, seconds, named, tagged, camera, kind, score, box in _samples(items).values_list(
             *("frame", "first", "last", "seconds", "video__named_start", "video__tagged_start"),
-            *("video__camera__name", "kind", "score"),
+            *("video__camera__name", "kind", "score", "box"),
         ):
-            yield *span, round(seconds, 4), time_at(named or tagged, seconds), camera, kind, score
+            time = time_at(named or tagged, seconds)
+            yield *span, round(seconds, 4), time, camera, kind, score, box
 
     def pictures(self, items: QuerySet[Item]) -> Iterator[ItemPicture]:
         for pk, project, sha256, frame in _samples(items).values_list(
@@ -100,6 +106,10 @@ class Lightning(Workflow):
         ):
             path = Path(derived_folder(project, sha256), f"tsc-{frame}.png")
             yield ItemPicture(pk, f"{sha256}-{frame}", path, ".png")
+
+    def boxes_in(self, row: Row) -> Sequence[Box]:
+        # An audit sample's box is round a change that screening itself did not believe in.
+        return [row["pulse_box"]] if row["kind"] == Sample.Kind.PULSE else []
 
     def feeds(self, project: Project) -> list[Feed]:
         return cameras.feeds(project)

@@ -1,12 +1,11 @@
 """Visibility, as the shared parts see it."""
 
 from argparse import ArgumentParser
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from datetime import timedelta
 from functools import partial
 from pathlib import Path
 from typing import Any
-from zipfile import ZipFile
 
 from django.db.models import Q, QuerySet
 from django.http import HttpRequest
@@ -14,16 +13,25 @@ from django.urls import reverse
 from django.utils import timezone
 
 from annotation.core.assets import pictures_address
-from annotation.core.models import Item, Project, Role
-from annotation.core.workflow import Feed, ItemPicture, Outcome, Workflow
+from annotation.core.models import Box, Item, Project, Role
+from annotation.core.workflow import Balance, Feed, ItemPicture, Outcome, OwnFile, Row, Workflow
 from annotation.core.zips import Importing, import_uploaded, import_with_zips
 from annotation.jobs.dispatch import enqueue
-from annotation.workflows.visibility import pages, preparing, scans
-from annotation.workflows.visibility.models import CLASS_OF, CNN, OBSCURED, VISIBLE, Sighting
+from annotation.workflows.visibility import exporting, pages, preparing, scans
+from annotation.workflows.visibility.models import (
+    CLASS_OF,
+    CNN,
+    OBSCURED,
+    PATCH_PIXELS,
+    VISIBLE,
+    Sighting,
+)
 from labeling.media.folders import Found
 
 # Tens of thousands of landmarks come each day, and old ones are not judged again.
 PREDICTED_FOR = timedelta(days=2)
+# The paper drew about 1,000 landmarks for each month of the year, from all its years together.
+BY_MONTH = Balance("month", "1:1 in each month", lambda row: f"Month {row['time'][5:7]}", most=500)
 
 Progress = Callable[[float], None]
 
@@ -46,7 +54,14 @@ class Visibility(Workflow):
         "Observation XML",
         "A zip of scans with their pictures, which imports back.",
     )
-    export_columns = ("station", "time", "direction", "landmark", "distance", "landmark_box", "use")
+    export_columns = (
+        *("station", "time", "direction", "landmark", "distance"),
+        *("landmark_box", "use", "view_size", "shift"),
+    )
+    identity_columns = ("time", "direction", "landmark")
+    boxes_note = "Each box is a visible landmark's own, from the station's set-up, in its patch."
+    balances = (BY_MONTH,)
+    has_events = False  # a landmark is meant to look the same every day, and a scan has one time
 
     def add_import_arguments(self, parser: ArgumentParser) -> None:
         preparing.add_arguments(parser)
@@ -96,21 +111,26 @@ class Visibility(Workflow):
 
     def export(self, items: QuerySet[Item]) -> Iterator[Sequence[Any]]:
         rows = Sighting.objects.filter(item__in=items).order_by("pk")
-        for station, time, *rest in rows.values_list(
+        for station, time, *rest, width, height, picture, shift in rows.values_list(
             *("image__view__station__name", "image__scan__time", "image__view__direction"),
             *("landmark__name", "landmark__distance", "landmark__box", "landmark__use"),
+            *("image__view__width", "image__view__height", "image__asset", "image__shift"),
         ):
-            yield station, time.isoformat(), *rest
+            cut = ([width, height], shift or [0, 0]) if picture else (None, None)
+            yield station, time.isoformat(), *rest, *cut
 
     def pictures(self, items: QuerySet[Item]) -> Iterator[ItemPicture]:
-        from annotation.workflows.visibility.exporting import patches
+        return exporting.patches(items)
 
-        return patches(items)
+    def frozen_pictures(self, project: Project, rows: Sequence[Row]) -> Iterator[ItemPicture]:
+        return exporting.frozen_patches(project, rows)
 
-    def write_own_format(self, project: Project, archive: ZipFile, progress: Progress) -> None:
-        from annotation.workflows.visibility.exporting import write_scans
+    def boxes_in(self, row: Row) -> Sequence[Box]:
+        sides = [min(side, PATCH_PIXELS) for side in row["landmark_box"][2:]]
+        return [[*(-((side - PATCH_PIXELS) // 2) for side in sides), *sides]]
 
-        write_scans(project, archive, progress)
+    def own_files(self, project: Project, rows: Iterable[Row]) -> Iterator[OwnFile]:
+        return exporting.scan_files(rows)
 
     def predictable(self, items: QuerySet[Item]) -> QuerySet[Item]:
         recent = Q(unit__scan__received__gt=timezone.now() - PREDICTED_FOR)
