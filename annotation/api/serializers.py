@@ -94,6 +94,7 @@ class ProposalSerializer(serializers.Serializer[Any]):
     label = serializers.CharField()  # type: ignore[assignment]
     confidence = serializers.FloatField(allow_null=True)
     box = BoxField(allow_null=True)
+    heat = serializers.BooleanField(help_text="It has a Grad-CAM map.")
 
 
 class ShownItemSerializer(serializers.Serializer[Any]):

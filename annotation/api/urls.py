@@ -1,12 +1,23 @@
 from django.urls import include, path, re_path
 from drf_spectacular.views import SpectacularAPIView
 
-from annotation.api import items, labels, learning, pictures, projects, review, uploads
+from annotation.api import (
+    items,
+    labels,
+    learning,
+    pictures,
+    projects,
+    reference,
+    review,
+    uploads,
+    wall,
+)
 
 in_project = [
     path("", projects.OneProject.as_view()),
     path("status/", projects.StatusView.as_view()),
     path("items/", items.Items.as_view()),
+    path("items/ids/", wall.Wall.as_view()),
     path("items/shown/", items.Shown.as_view()),
     path("items/gold/", items.Gold.as_view()),
     path("items/<int:pk>/", items.OneItem.as_view()),
@@ -34,6 +45,7 @@ in_project = [
 ]
 
 urlpatterns = [
+    path("", reference.reference, name="reference"),
     path("schema/", SpectacularAPIView.as_view()),
     path("projects/", projects.Projects.as_view()),
     path("projects/<slug:slug>/", include(in_project)),

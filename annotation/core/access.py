@@ -10,6 +10,7 @@ from django.core.exceptions import PermissionDenied
 from django.db.models import QuerySet
 from django.http import Http404, HttpRequest, HttpResponse, HttpResponseBase
 from django.shortcuts import get_object_or_404, render
+from django.urls import reverse
 
 from annotation.accounts.models import User
 from annotation.core.models import Project, Role
@@ -86,11 +87,13 @@ def render_page(
     request: HttpRequest, access: Access, template: str, **context: Any
 ) -> HttpResponse:
     """A template in the folder of the project's workflow takes the place of the shared one."""
-    project = access.project
+    project, workflow = access.project, workflow_of(access.project)
     shared = {
         "project": project,
-        "workflow": workflow_of(project),
+        "workflow": workflow,
         "may": access,
+        # Where units are shared, the review page is their own, and the queue has another.
+        "queue_page": reverse("checks" if workflow.shared_units else "review", args=[project.slug]),
         "tabs": [f"{project.workflow}/tabs.html", "tabs.html"],
     }
     return render(request, [f"{project.workflow}/{template}", template], shared | context)

@@ -53,7 +53,7 @@ def with_examples(project: Project) -> list[tuple[Label, str]]:
         return [(label, "") for label in labels]
     for label in labels:
         # The earliest, so that the guide does not change while someone works.
-        items = label.items.filter(source__in=TRUSTED).order_by("pk")
+        items = label.items.filter(source__in=TRUSTED).exclude(checked__open=True).order_by("pk")
         chosen[label.pk] = items.values_list("pk", flat=True).first() or 0
     views = workflow_of(project).show(project, list(chosen.values()))
     return [(label, views.get(chosen[label.pk], {}).get("thumbnail", "")) for label in labels]

@@ -22,7 +22,7 @@ def show_items(access: Access, items: QuerySet[Item]) -> list[dict[str, Any]]:
         for row in items.values(
             *("pk", "project", "unit", "state", "label__name", "boxes", "source", "by__username"),
             *("prediction__label__name", "prediction__label__retired", "prediction__hidden"),
-            *("prediction__confidence", "prediction__box", "checked__gold"),
+            *("prediction__confidence", "prediction__box", "prediction__model", "checked__gold"),
         )
         if row["project"] == project.pk and row["state"] != State.WITHDRAWN
     }
@@ -53,6 +53,7 @@ def _proposal(row: dict[str, Any]) -> dict[str, Any] | None:
         "label": label,
         "confidence": row["prediction__confidence"],
         "box": row["prediction__box"],
+        "heat": row["prediction__model"] is not None,
     }
 
 

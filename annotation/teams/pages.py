@@ -10,8 +10,9 @@ from django.utils import timezone
 
 from annotation.accounts.forms import AccountForm
 from annotation.accounts.models import User
+from annotation.core import tally
 from annotation.core.access import Access, project_page, render_page
-from annotation.core.models import Action, Role
+from annotation.core.models import Action, Role, State
 from annotation.teams import members
 from annotation.teams.agreement import agreement
 from annotation.teams.records import records
@@ -35,6 +36,7 @@ def team(request: HttpRequest, access: Access) -> HttpResponse:
         days=days,
         periods=PERIODS.items(),
         agreement=agreement(project),
+        flagged=tally.count(project, state=State.FLAGGED),
         unanswered=project.checks.filter(open=True, gold=False).count(),
         gold=project.checks.filter(open=True, gold=True).count(),
         members=project.memberships.select_related("user").order_by("user__username"),

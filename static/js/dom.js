@@ -43,3 +43,6 @@ export function fieldsOf(element) {
 
 /** A design token's value, for a canvas, which cannot read CSS. */
 export const colour = (name) => getComputedStyle(document.documentElement).getPropertyValue(name);
+
+/** A proposal's confidence in percent, if it has one. No model is certain. */
+export const sureness = ({ confidence }) => (confidence === null ? "" : `${Math.min(99, Math.round(100 * confidence))}%`);

@@ -25,21 +25,32 @@ document.addEventListener("input", ({ target }) => {
   into.value = (plain.match(/[a-z0-9]+/g) ?? []).join("-").slice(0, into.maxLength);
 });
 
-// data-send="METHOD path" posts the fields as JSON. data-then is where to go afterwards, with
-// {name} taken from the answer; without it, the page refreshes in place and shows data-says.
-document.addEventListener("submit", async (event) => {
-  const form = event.target;
-  if (!form.dataset.send) return;
-  event.preventDefault();
+/** Run a form's work, once at a time. The form shows that it is busy, and then any refusal. */
+export async function attempt(form, work) {
+  if (form.ariaBusy === "true") return;
+  form.ariaBusy = true;
   $(".error", form)?.replaceChildren();
   try {
-    const answer = await api(...form.dataset.send.split(" "), $("[type=file]", form) ? new FormData(form) : fieldsOf(form));
-    if (form.dataset.says) notify(form.dataset.says);
-    if (form.dataset.then === undefined) refreshSoon();
-    else location.assign(form.dataset.then.replace(/{(\w+)}/g, (_, name) => answer[name]));
+    await work();
   } catch (error) {
     const place = $(".error", form);
     if (place) place.textContent = error.message;
     else notify(error.message, "error");
   }
+  form.ariaBusy = false;
+}
+
+// data-send="METHOD path" posts the fields as JSON. data-then is where to go afterwards, with
+// {name} taken from the answer; without it, the page refreshes in place and shows data-says.
+document.addEventListener("submit", (event) => {
+  const form = event.target;
+  if (!form.dataset.send) return;
+  event.preventDefault();
+  attempt(form, async () => {
+    const answer = await api(...form.dataset.send.split(" "), $("[type=file]", form) ? new FormData(form) : fieldsOf(form));
+    if (form.dataset.says) notify(form.dataset.says);
+    if (form.dataset.then === undefined) refreshSoon();
+    else if (!form.dataset.then) location.reload();
+    else location.assign(form.dataset.then.replace(/{(\w+)}/g, (_, name) => answer[name]));
+  });
 });

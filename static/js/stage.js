@@ -3,6 +3,8 @@ import Panzoom from "../vendor/panzoom/panzoom.es.js";
 import { $, html, setPressed, svg, wire } from "./dom.js";
 
 const STEP = 1.6;
+const SURROUNDINGS = 4; // times its box
+const CLOSEST = 6;
 const HEAT_PIXELS = 320;
 
 export class Stage {
@@ -62,6 +64,12 @@ export class Stage {
     const [x, y, w, h] = boxes[0] ?? [0, 0, width, height];
     this.#focus = [x + w / 2, y + h / 2];
     this.#overlay.replaceChildren(...boxes.map(([x, y, width, height]) => svg("rect", { class: kind, x, y, width, height })));
+  }
+
+  /** Zoom until the marked box, of this size, fills a good part of the stage. */
+  closeIn([, , width, height]) {
+    const factor = Math.min(this.#size[0] / width, this.#size[1] / height) / SURROUNDINGS;
+    if (factor > 1) this.#zoom(Math.min(factor, CLOSEST));
   }
 
   /** Draw these SVG elements, in the picture's pixels, in place of any boxes. */

@@ -4,6 +4,7 @@ import pytest
 
 from annotation.core.projects import create_project
 from tests.support.airport import set_up, write_scan
+from tests.support.images import write_image
 from tests.support.project import Member, add
 from tests.support.site import Site
 from tests.support.videos import write_video
@@ -77,3 +78,20 @@ def site(tmp_path):
     site = Site(tmp_path)
     yield site
     site.close()
+
+
+@pytest.fixture
+def images(tle, tmp_path):
+    """The ids of twelve waiting images: six from each of two stations, a day apart each."""
+    for number in range(12):
+        station = "north" if number < 6 else "south"
+        write_image(tmp_path / station / f"M202607{10 + number}_220000.png", number)
+    for station in ("north", "south"):
+        add(tle, tmp_path / station, station=station)
+    return list(tle.items.order_by("pk").values_list("pk", flat=True))
+
+
+@pytest.fixture
+def crew(tle):
+    """Three annotators of the TLE project."""
+    return [Member(tle, "annotator", name) for name in ("amy", "ben", "cat")]

@@ -20,6 +20,7 @@ from rest_framework_dataclasses.serializers import DataclassSerializer
 
 from annotation.core.actions import Press
 from annotation.core.assets import OriginalMissing
+from annotation.core.checks import unconcealed
 from annotation.core.endpoints import FileEndpoint, ProjectEndpoint, picture_response
 from annotation.core.models import Action, State
 from annotation.workflows.lightning import cameras, serializers, videos
@@ -89,9 +90,8 @@ class Samples(VideoEndpoint):
 
     @extend_schema(responses=serializers.SampleSerializer(many=True))
     def get(self, request: Request, slug: str, pk: int) -> Response:
-        samples = Sample.objects.filter(video=self.get_object()).exclude(
-            item__state=State.WITHDRAWN
-        )
+        items = self.get_object().asset.items.filter(unconcealed(self.access))
+        samples = Sample.objects.filter(item__in=items.exclude(state=State.WITHDRAWN))
         samples = samples.select_related("item__label").order_by("frame")
         return Response(serializers.SampleSerializer(samples, many=True).data)
 

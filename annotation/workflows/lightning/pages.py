@@ -8,6 +8,7 @@ from django.http import HttpRequest, HttpResponse
 from django.shortcuts import get_object_or_404
 
 from annotation.core.access import Access, project_page, render_page
+from annotation.core.checks import unconcealed
 from annotation.core.models import Project, State
 from annotation.jobs.models import Job
 from annotation.workflows.lightning.cameras import outdated
@@ -51,6 +52,7 @@ def overview(request: HttpRequest, project: Project) -> dict[str, Any]:
 def video_page(request: HttpRequest, access: Access, pk: int) -> HttpResponse:
     video = get_object_or_404(access.project.videos, pk=pk)
     samples = video.samples.exclude(item__state=State.WITHDRAWN).select_related("item__label")
+    samples = samples.filter(item__in=video.asset.items.filter(unconcealed(access)))
     return render_page(
         request,
         access,

@@ -21,7 +21,7 @@ export class Heat {
   async show(item) {
     this.#item = item;
     this.#stage.overlay(null);
-    if (!this.#on || !item?.proposal) return;
+    if (!this.#on || !item?.proposal || item.proposal.heat === false) return;
     const image = new Image();
     image.src = address(`items/${item.id}/heat/`);
     try {

@@ -2,6 +2,7 @@
 import { api } from "../api.js";
 
 const BATCH = 100;
+const BATCH_ITEMS = 10_000;
 const RETRY_MS = 1000;
 
 export class Outbox {
@@ -12,14 +13,14 @@ export class Outbox {
   #listener;
   failure = null;
 
-  /** `listener` has `changed()` and `refused(reason)`. */
+  /** `listener` has `changed()`, `refused(reason)` and perhaps `saved(outcome)`. */
   constructor(scope, listener) {
     this.#prefix = `skysift.outbox.${scope}.`;
     this.#listener = listener;
     addEventListener("online", () => this.flush());
     // A press made while another was on its way would otherwise wait for the next visit.
     addEventListener("pagehide", () => {
-      const presses = this.entries.slice(0, BATCH).map(({ press }) => press);
+      const presses = this.#next.map(({ press }) => press);
       if (presses.length) api("POST", "actions/", presses, { keepalive: true }).catch(() => {});
     });
   }
@@ -31,6 +32,12 @@ export class Outbox {
       .sort()
       .map((key) => ({ key, ...JSON.parse(localStorage.getItem(key)) }))
       .filter(({ press }) => press);
+  }
+
+  /** As many as one request may hold. */
+  get #next() {
+    let items = 0;
+    return this.entries.slice(0, BATCH).filter(({ press }, at) => (items += press.items?.length ?? 0) < BATCH_ITEMS || !at);
   }
 
   add(press, unit) {
@@ -49,10 +56,13 @@ export class Outbox {
 
   async #send() {
     try {
-      for (let batch; (batch = this.entries.slice(0, BATCH)).length; ) {
+      for (let batch; (batch = this.#next).length; ) {
         const outcomes = await api("POST", "actions/", batch.map(({ press }) => press));
         for (const { key } of batch) localStorage.removeItem(key);
-        for (const { error } of outcomes) if (error) this.#listener.refused(error);
+        for (const outcome of outcomes) {
+          if (outcome.error) this.#listener.refused(outcome.error);
+          else this.#listener.saved?.(outcome);
+        }
         this.failure = null;
       }
       this.failure = null;

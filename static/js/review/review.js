@@ -1,14 +1,15 @@
 // The review loop. A press moves on at once, and its save follows.
 import { api, newId } from "../api.js";
 import { $, $$, count, notify, wire } from "../dom.js";
+import { showHistory } from "../history.js";
 import "../keys.js";
 import { picture, whyMissing } from "../pictures.js";
 import { Buffer } from "./buffer.js";
 import { Heat } from "./heat.js";
-import { History } from "./history.js";
 import { Outbox } from "./outbox.js";
 import { showSaving } from "./saving.js";
 import * as screen from "./screen.js";
+import { Steps } from "./steps.js";
 
 const PRELOADED = 16;
 const RELOAD_MS = 2000;
@@ -26,7 +27,7 @@ export function review(viewer) {
   const query = new URLSearchParams(location.search);
   const single = Number(query.get("item"));
   const flagged = query.has("flagged");
-  const history = new History(scope);
+  const steps = new Steps(scope);
   const outbox = new Outbox(scope, {
     changed: showStatus,
     refused: (reason) => {
@@ -98,7 +99,7 @@ export function review(viewer) {
 
   function showStatus() {
     showSaving(outbox.entries.length, outbox.failure ?? buffer.failure);
-    $('[data-do="undo"]').disabled = history.empty;
+    $('[data-do="undo"]').disabled = steps.empty;
     if (buffer.waiting === null) return;
     $("#left").textContent = `${buffer.waiting.toLocaleString("en")} ${flagged ? "flagged" : "to go"}`;
   }
@@ -108,7 +109,7 @@ export function review(viewer) {
     const unit = buffer.units[0];
     const id = newId();
     const finished = result ? items.filter(({ todo }) => todo).length : 0;
-    history.push({ id, unit, item: current().id, finished, boxes: fields.boxes });
+    steps.push({ id, unit, item: current().id, finished, boxes: fields.boxes });
     buffer.touch(unit, -finished);
     outbox.add({ id, items: items.map((item) => item.id), ...fields }, unit.id);
     for (const item of items) Object.assign(item, { todo: false, by: "" }, result);
@@ -130,7 +131,7 @@ export function review(viewer) {
   }
 
   function undo() {
-    const step = history.pop();
+    const step = steps.pop();
     // Boxes that were drawn come back too: the mistake was probably in the class alone.
     step.unit.items.find(({ id }) => id === step.item).drawn = step.boxes;
     buffer.touch(step.unit, step.finished);
@@ -152,6 +153,7 @@ export function review(viewer) {
   });
   wire({
     undo,
+    history: () => outbox.flush().then(() => onShow && showHistory(onShow)),
     confirm: ({ shiftKey }) => label(screen.buttonFor(current()), shiftKey),
     skip: () => press({ kind: "skip" }, [current()], null),
     flag: () => {

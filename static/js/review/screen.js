@@ -1,9 +1,9 @@
 // Everything on the review page but the workflow's own view of an item.
-import { $, $$, html } from "../dom.js";
+import { $, $$, html, sureness } from "../dom.js";
 
 export function showCurtain(title, text = "", { waysOn = false, skipped = 0 } = {}) {
   $(".picture").removeAttribute("data-item");
-  $("#decided").hidden = $("#proposal").hidden = true;
+  $("#decided").hidden = $("#decided button").hidden = $("#proposal").hidden = true;
   $("#curtain").hidden = false;
   $("#curtain h2").textContent = title;
   $("#curtain p").textContent = text;
@@ -16,13 +16,13 @@ export function showItem(item) {
   $("#curtain").hidden = true;
   const by = `by ${item.by === "model" ? "a model" : item.by || "you"}`;
   const flagged = item.state === "flagged" && `Flagged ${by}${item.comment ? `: ${item.comment}` : ""}`;
-  $("#decided").textContent = flagged || (item.label ? `Labelled ${item.label} ${by}` : "");
-  $("#decided").hidden = !$("#decided").textContent;
+  $("#decided span").textContent = flagged || (item.label ? `Labelled ${item.label} ${by}` : "");
+  $("#decided").hidden = $("#decided button").hidden = !$("#decided span").textContent;
   const { proposal } = item;
   $("#proposal").hidden = !proposal;
   if (proposal) {
-    const percent = Math.min(99, Math.round(100 * proposal.confidence)); // no model is certain
-    $("#proposal").replaceChildren("Model proposes ", html("strong", {}, proposal.label), `, ${percent}% sure`);
+    const sure = sureness(proposal);
+    $("#proposal").replaceChildren(sure ? "Model proposes " : "Proposed: ", html("strong", {}, proposal.label), sure && `, ${sure} sure`);
   }
 }
 
@@ -46,7 +46,7 @@ export function showChoices(item) {
   const offered = buttonFor(item);
   for (const button of $$("[data-label]")) button.classList.toggle("proposed", button === offered);
   // Once seen it keeps its place, so that the buttons do not shift from one item to the next.
-  for (const [name, on] of [["confirm", offered], ["heat", item?.proposal]]) {
+  for (const [name, on] of [["confirm", offered], ["heat", item?.proposal?.heat]]) {
     $(`[data-do="${name}"]`).hidden &&= !on;
     $(`[data-do="${name}"]`).disabled = !on;
   }

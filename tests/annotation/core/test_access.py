@@ -28,7 +28,29 @@ ROUTES = [
     ("get", "/projects/sky/models/", "reviewer"),
     ("get", "/projects/sky/models/{model}/", "reviewer"),
     ("get", "/projects/tle/classes/", "admin"),
+    ("get", "/projects/sky/grid/", "observer"),
+    ("get", "/projects/sky/team/", "reviewer"),
+    ("get", "/projects/fog/checks/", "annotator"),
     ("get", API, "observer"),
+    ("patch", API, "admin"),
+    ("get", API + "items/ids/", "observer"),
+    ("get", API + "items/shown/", "observer"),
+    ("get", API + "items/{item}/", "observer"),
+    ("get", API + "items/{item}/history/", "observer"),
+    ("post", API + "items/gold/", "reviewer"),
+    ("post", API + "predictions/", "admin"),
+    ("delete", API + "predictions/", "admin"),
+    ("get", API + "members/", "admin"),
+    ("post", API + "members/", "admin"),
+    ("patch", API + "members/{member}/", "admin"),
+    ("delete", API + "members/{member}/", "admin"),
+    ("get", API + "invitations/", "admin"),
+    ("post", API + "invitations/", "admin"),
+    ("delete", API + "invitations/{invitation}/", "admin"),
+    ("get", API + "agreement/", "reviewer"),
+    ("get", API + "people/", "reviewer"),
+    ("get", API + "revert/", "admin"),
+    ("post", API + "revert/", "admin"),
     ("get", API + "labels/", "observer"),
     ("post", API + "labels/", "admin"),
     ("patch", API + "labels/0/", "admin"),
@@ -97,10 +119,13 @@ ROUTES = [
 
 @pytest.fixture
 def routes(project, storm, tle, fog, airport, tmp_path):
-    export = Member(project, "admin", "owner").post("exports/", {"format": "csv"}, 201)
+    owner = Member(project, "admin", "owner")
+    export = owner.post("exports/", {"format": "csv"}, 201)
     run_jobs()
     parts = {"video": storm.pk, "camera": storm.camera_id, "sha256": storm.asset.sha256}
     parts |= {"item": project.items.first().pk, "export": export["id"]}
+    parts |= {"invitation": owner.post("invitations/", {"role": "observer"}, 201)["id"]}
+    parts |= {"member": Member(project, "observer", "guest").user.memberships.get().pk}
     add(tle, write_image(tmp_path / "a.png"))
     Prediction.objects.create(item_id=parts["item"], model=0, heat=b"png")
     parts |= {"model": start_training(project).pk, "upload": begin(tle).pk}

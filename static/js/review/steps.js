@@ -1,7 +1,7 @@
 // What Z undoes: each press with its unit as it was before. It outlives a reload.
 const DEPTH = 50;
 
-export class History {
+export class Steps {
   #key;
   #steps;
 

@@ -1,0 +1,120 @@
+import random
+
+from annotation.core.models import Item
+from tests.support.project import Member
+
+
+def state(item):
+    return Item.objects.values_list("state", "label__name").get(pk=item)
+
+
+def overlap(owner, percent=100, people=2):
+    owner.send("patch", "", {"overlap_percent": percent, "overlap_people": people})
+
+
+def test_a_second_person_labels_blind_and_agreement_ends_the_check(owner, crew, images):
+    amy, ben, cat = crew
+    overlap(owner)
+    amy.press("label", images[0], label="Sprite", boxes=[[1, 2, 30, 40]])
+    assert images[0] not in amy.items()
+    amy.label("Elve", *images[1:])
+    shown = ben.claim(1)[0]["items"][0]
+    assert (shown["id"], shown["state"]) == (images[0], "waiting")
+    assert (shown["label"], shown["boxes"], shown["by"]) == (None, [], "")
+    assert "box=" not in str(shown)
+    ben.label("Sprite", images[0])
+    item = Item.objects.get(pk=images[0])
+    assert (item.label.name, item.by.username, item.boxes) == ("Sprite", "amy", [[1, 2, 30, 40]])
+    assert cat.items() == images[1:]
+
+
+def test_no_address_gives_a_checked_label_away(owner, crew, images):
+    amy, ben, _ = crew
+    overlap(owner)
+    amy.label("Sprite", images[0])
+    assert ben.get("items/?label=Sprite")["results"] == []
+    assert ben.get("items/ids/?label=Sprite")["ids"] == []
+    assert ben.get(f"items/shown/?id={images[0]}") == []
+    ben.get(f"items/{images[0]}/", 404)
+    ben.get(f"items/{images[0]}/history/", 404)
+    assert ben.post(f"items/{images[0]}/claim/")["items"][0]["label"] is None
+    for allowed in amy, owner:
+        assert allowed.get(f"items/{images[0]}/")["label"] == "Sprite"
+
+
+def test_a_disagreement_goes_to_a_reviewer_and_undo_takes_it_back(owner, crew, images):
+    amy, ben, cat = crew
+    overlap(owner, people=3)
+    amy.label("Sprite", *images)
+    (item,) = ben.items(1)
+    wrong = ben.label("Halo", item)
+    assert state(item) == ("flagged", None)
+    ben.undo(wrong)
+    assert state(item) == ("labelled", "Sprite")
+    ben.label("Elve", item)
+    flagged = owner.claim(flagged=True)[0]["items"][0]
+    assert flagged["comment"] == "Chose Elve, but amy chose Sprite."
+    owner.label("Halo", item)
+    assert state(item) == ("labelled", "Halo")
+    assert item not in cat.items()
+    assert owner.get("agreement/")["confusions"] == [{"classes": ["Elve", "Sprite"], "pairs": 1}]
+
+
+def test_a_reviewer_who_is_asked_blind_does_not_overrule(owner, crew, images):
+    overlap(owner)
+    crew[0].label("Sprite", *images)
+    first, second = owner.items(2)
+    owner.label("Elve", first)
+    assert state(first) == ("flagged", None)
+    owner.press("label", second, label="Elve", seen=True)
+    assert state(second) == ("labelled", "Elve")
+
+
+def test_only_the_share_is_drawn_and_switching_off_ends_it(owner, crew, images):
+    amy, ben, _ = crew
+    overlap(owner, 50)
+    first = amy.label("Sprite", *images)
+    drawn = ben.items()
+    assert 0 < len(drawn) < len(images)
+    amy.undo(first)
+    amy.label("Sprite", *images)
+    assert ben.items() == drawn
+    assert ben.post("queue/")["waiting"] == len(drawn)
+    overlap(owner, 0)
+    assert ben.items() == []
+    assert len(ben.get("items/")["results"]) == len(images)
+
+
+def test_gold_tests_people_and_never_changes(owner, crew, images):
+    random.seed(0)
+    amy = crew[0]
+    gold = images[:3]
+    owner.label("Sprite", *gold)
+    assert owner.post("items/gold/", {"items": images, "gold": True}) == {"changed": 3}
+    owner.send("patch", "", {"gold_percent": 50})
+    answer = amy.post("queue/", {"count": 12})
+    shown = {item["id"]: item for unit in answer["units"] for item in unit["items"]}
+    assert set(gold) <= shown.keys()
+    assert {(item["state"], item["gold"]) for item in shown.values()} == {("waiting", False)}
+    assert answer["waiting"] == 9
+    amy.label("Sprite", gold[0])
+    amy.label("Halo", gold[1])
+    amy.press("flag", gold[2])
+    assert {state(item) for item in gold} == {("labelled", "Sprite")}
+    (record,) = (one for one in owner.get("people/") if one["user"] == "amy")
+    assert (record["gold_asked"], record["gold_right"], record["labels"]) == (3, 1, 2)
+    assert owner.get("agreement/")["items"] == 0
+    assert not set(gold) & set(amy.items())
+
+
+def test_landmarks_are_checked_without_holding_up_the_report(fog, airport, chief, observer):
+    other = Member(fog, "observer", "olga")
+    overlap(chief)
+    assert other.claim() == []
+    first, second = fog.items.order_by("pk").values_list("pk", flat=True)[:2]
+    observer.press("label", first, second, label="Visible", seen=True)
+    assert other.items() == [first, second]
+    other.label("Visible", first)
+    other.label("Obscured", second)
+    assert [state(first), state(second)] == [("labelled", "Visible"), ("flagged", None)]
+    assert chief.items(flagged=True) == [second]
