@@ -74,6 +74,8 @@ def perform(access: Access, press: Press) -> tuple[Action, bool]:
     else:
         _decide(access, action, press, items)
         queue.release_finished(units)
+        if workflow_of(access.project).shared_units:
+            queue.release(access, units)  # such a unit may never be finished
     return action, True
 
 

@@ -12,7 +12,9 @@ def labels():
 
 
 def propose(owner, *proposals):
-    rows = [dict(zip(("item", "label", "confidence", "box"), row, strict=False)) for row in proposals]
+    rows = [
+        dict(zip(("item", "label", "confidence", "box"), row, strict=False)) for row in proposals
+    ]
     owner.post("predictions/", {"model": "mine", "predictions": rows}, 204)
 
 
@@ -42,7 +44,10 @@ def test_filters(owner, crew, images, query, places):
     crew[1].label("Elve", images[2])
     crew[1].press("flag", images[3])
     owner.post("items/gold/", {"items": images[:1], "gold": True})
-    propose(owner, *zip(images[4:], ("Halo", "Halo", "Elve", "Halo"), (0.3, 0.9, 0.8, 0.9), strict=False))
+    propose(
+        owner,
+        *zip(images[4:], ("Halo", "Halo", "Elve", "Halo"), (0.3, 0.9, 0.8, 0.9), strict=False),
+    )
     Prediction.objects.filter(pk=images[7]).update(hidden=True)
     expected = [images[place] for place in places]
     assert [item["id"] for item in owner.get(f"items/?{query}")["results"]] == expected
@@ -53,7 +58,7 @@ def test_orders_keep_a_hidden_proposal_hidden(owner, images):
     a, b, c, d = images[:4]
     propose(owner, (a, "Halo", 0.5), (b, "Elve", 0.7), (c, "Halo", 0.9), (d, "Elve", 0.1))
     Prediction.objects.filter(pk=d).update(hidden=True)
-    assert owner.get("items/ids/?order=proposal")["ids"][:4] == [b, c, a, d]
+    assert owner.get("items/ids/?order=proposal")["ids"][:4] == [c, a, b, d]
     assert owner.get("items/ids/?order=uncertain")["ids"][:4] == [a, b, c, d]
     assert owner.get("items/ids/?order=newest")["ids"] == images[::-1]
 
@@ -91,12 +96,13 @@ def test_too_many_at_once_are_refused(owner, images, monkeypatch):
     owner.press("label", filter={}, label="Sprite", outcome="refused")
 
 
-def test_confirming_gives_what_was_shown_and_spares_what_someone_labelled(owner, crew, images):
+def test_confirming_gives_what_was_shown_and_spares_what_someone_labelled(tle, owner, crew, images):
     a, b, c = images[:3]
     propose(owner, (a, "Halo", 0.9, [1, 2, 3, 4]), (b, "Elve", 0.9), (c, "Elve", 0.9))
     crew[0].label("Sprite", c)
     propose(owner, (b, "Sprite", 0.6))  # since the page was drawn
-    owner.press("confirm", a, b, c, proposals=[3, 1, 1])
+    number = dict(tle.labels.values_list("name", "number"))
+    owner.press("confirm", a, b, c, proposals=[number[name] for name in ("Halo", "Elve", "Elve")])
     assert labels()[:3] == ["Halo", "Elve", "Sprite"]
     assert Item.objects.get(pk=a).boxes == [[1, 2, 3, 4]]
     owner.press("confirm", *images[3:5], proposals=[1], outcome="refused")

@@ -16,7 +16,9 @@ def test_alpha_matches_an_independent_implementation(seed):
         for _ in range(rng.randint(2, 5))
     ]
     ratings = [[str(one) for one in item if one == one] for item in zip(*table, strict=True)]
-    assert alpha(ratings) == pytest.approx(krippendorff.alpha(table, level_of_measurement="nominal"))
+    assert alpha(ratings) == pytest.approx(
+        krippendorff.alpha(table, level_of_measurement="nominal")
+    )
 
 
 def test_alpha_is_undefined_without_two_classes():
@@ -39,6 +41,11 @@ def test_agreement_counts_independent_labels_and_not_the_reviewers(owner, crew, 
         "confusions": [{"classes": ["Elve", "Sprite"], "pairs": 2}],
     }
     records = {one["user"]: one for one in owner.get("people/")}
-    assert [records["ben"][key] for key in ("labels", "actions", "compared", "agreed")] == [12, 2, 12, 10]
+    assert [records["ben"][key] for key in ("labels", "actions", "compared", "agreed")] == [
+        12,
+        2,
+        12,
+        10,
+    ]
     assert records["ben"]["labels_a_minute"] in (12, 6)
     assert (records["cat"]["labels"], records["cat"]["labels_a_minute"]) == (0, None)
