@@ -81,6 +81,7 @@ def crowded_project(slug: str, workflow: str, count: int, picture: Path, user: U
         "label": f"CASE WHEN {WAITING} THEN NULL WHEN {PERSONAL} THEN {some_class} "
         f"WHEN {rare} THEN {labels[3]} ELSE {labels[-1]} END",
     }
+    proposed, sure = f"{WAITING} OR {PERSONAL}", "n % 997 / 997.0"
     ids = {"item": f"{item} + n"}
     insert(
         Item,
@@ -92,11 +93,12 @@ def crowded_project(slug: str, workflow: str, count: int, picture: Path, user: U
         group="'night ' || (n / 1000)",
         camera=f"CASE WHEN {rare} THEN 'new' ELSE 'camera ' || (n / {each} % {CAMERAS}) END",
         taken=f"datetime('2026-05-01', (n * {100 * 86400 / count}) || ' seconds')",
+        proposed=f"CASE WHEN {proposed} THEN {some_class} END",
+        confidence=f"CASE WHEN {proposed} THEN {sure} END",
         **decided,
     )
     insert(Decision, count, **ids, **decided)
-    proposed = f"{WAITING} OR {PERSONAL}"
-    insert(Prediction, count, proposed, **ids, label=some_class, confidence="n % 997 / 997.0")
+    insert(Prediction, count, proposed, **ids, label=some_class, confidence=sure)
     if workflow == "tle":
         insert(
             TleImage,

@@ -131,20 +131,23 @@ class OutsideSerializer(serializers.Serializer[Any]):
 
 
 class PredictionsSerializer(serializers.Serializer[Any]):
-    model = serializers.CharField(max_length=100, help_text="The outside model's name.")
-    predictions = serializers.ListField(child=OutsideSerializer(), max_length=outside.MOST_AT_ONCE)
+    model = serializers.CharField(max_length=100, write_only=True, help_text="Its name.")
+    predictions = serializers.ListField(
+        child=OutsideSerializer(), max_length=outside.MOST_AT_ONCE, write_only=True
+    )
+    saved = serializers.IntegerField(
+        read_only=True, help_text="Auto-accept's blind items take none."
+    )
 
 
 class Predictions(ProjectEndpoint):
     serializer_class = PredictionsSerializer
 
-    @extend_schema(responses={204: None})
     def post(self, request: Request, slug: str) -> Response:
         """Propose labels from a model of your own. People confirm them like any proposal."""
         sent = self.validated()
         guesses = [outside.Proposal(**one) for one in sent["predictions"]]
-        outside.propose(self.project, sent["model"], guesses)
-        return Response(status=204)
+        return Response({"saved": outside.propose(self.project, sent["model"], guesses)})
 
     @extend_schema(responses={204: None})
     def delete(self, request: Request, slug: str) -> Response:

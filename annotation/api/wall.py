@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from django.db.models import Case, F, Q, When
+from django.db.models import F
 from drf_spectacular.utils import extend_schema
 from rest_framework import serializers
 from rest_framework.request import Request
@@ -38,11 +38,7 @@ class Wall(ItemEndpoint):
         """The ids of all items that pass the filter."""
         asked = self.asked(OrderQuery)
         order = "" if "like" in asked else asked["order"]
-        # A hidden proposal is none, or its place would give it away.
-        shown = Q(prediction__hidden=False)
-        label, sure = (
-            Case(When(shown, then=F(f"prediction__{field}"))) for field in ("label", "confidence")
-        )
+        label, sure = F("proposed"), F("confidence")
         keys: dict[str, list[Any]] = {
             "newest": ["-pk"],
             "proposal": [label.asc(nulls_last=True), sure.desc(nulls_last=True), "pk"],

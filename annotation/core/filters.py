@@ -69,15 +69,13 @@ def matching(project: Project, given: Mapping[str, Any]) -> QuerySet[Item]:
         "camera__in": chosen.get("camera"),
         "by__in": [_person(name) for name in chosen.get("person", ())] or None,
         "label__in": _labels(project, chosen.get("label")),
-        "prediction__label__in": _labels(project, chosen.get("proposal")),
-        "prediction__confidence__gte": chosen.get("confidence_from"),
-        "prediction__confidence__lte": chosen.get("confidence_to"),
+        "proposed__in": _labels(project, chosen.get("proposal")),
+        "confidence__gte": chosen.get("confidence_from"),
+        "confidence__lte": chosen.get("confidence_to"),
         "taken__gte": _moment(chosen.get("since"), time.min),
         "taken__lte": _moment(chosen.get("until"), time.max),
     }
     wanted = {lookup: value for lookup, value in wanted.items() if value is not None}
-    if any(lookup.startswith("prediction") for lookup in wanted):
-        wanted["prediction__hidden"] = False  # or the filter would give a blind item's away
     items = project.items.filter(**wanted).exclude(state=State.WITHDRAWN)
     if "gold" in chosen:
         gold = Q(pk__in=project.checks.filter(gold=True, open=True).values("item"))

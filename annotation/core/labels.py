@@ -7,6 +7,7 @@ from django.core.exceptions import ValidationError
 from django.db import transaction
 from django.db.models import Max
 
+from annotation.core import tally
 from annotation.core.models import TRUSTED, Label, Project
 from annotation.core.workflow import workflow_of
 
@@ -51,9 +52,12 @@ def with_examples(project: Project) -> list[tuple[Label, str]]:
     labels, chosen = list(project.labels.all()), {}
     if workflow_of(project).fixed_classes:  # their guide is in words alone
         return [(label, "") for label in labels]
-    for label in labels:
+    trusted = {label for _, label, source, _ in tally.counts(project) if source in TRUSTED}
+    for label in (label for label in labels if label.pk in trusted):
         # The earliest, so that the guide does not change while someone works.
-        items = label.items.filter(source__in=TRUSTED).exclude(checked__open=True).order_by("pk")
+        items = project.items.filter(label=label, source__in=TRUSTED).exclude(checked__open=True)
         chosen[label.pk] = items.values_list("pk", flat=True).first() or 0
     views = workflow_of(project).show(project, list(chosen.values()))
-    return [(label, views.get(chosen[label.pk], {}).get("thumbnail", "")) for label in labels]
+    return [
+        (label, views.get(chosen.get(label.pk, 0), {}).get("thumbnail", "")) for label in labels
+    ]

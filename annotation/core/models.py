@@ -150,6 +150,11 @@ class Unit(models.Model):
         ]
 
 
+def _index_if_set(field: str, then: str) -> models.Index:
+    is_set = models.Q((f"{field}__isnull", False))
+    return models.Index(fields=["project", field, then], condition=is_set, name=f"items_{field}")
+
+
 class Item(models.Model):
     """What gets one label. `decisions.add_items` makes it, and `decisions.decide` changes it."""
 
@@ -162,16 +167,23 @@ class Item(models.Model):
     taken = models.DateTimeField(null=True)
     # The decision in force.
     state = models.CharField(max_length=10, choices=State, default=State.WAITING)
-    label = models.ForeignKey(Label, models.PROTECT, null=True, related_name="items")
+    label = models.ForeignKey(
+        Label, models.PROTECT, null=True, related_name="items", db_index=False
+    )
     boxes = models.JSONField(default=list)
     source = models.CharField(max_length=10, choices=Source, blank=True)
     by = models.ForeignKey(User, models.PROTECT, null=True, related_name="+", db_index=False)
+    # Its prediction, unless that is hidden. `proposals` keeps these.
+    proposed = models.ForeignKey(Label, models.PROTECT, null=True, related_name="+", db_index=False)
+    confidence = models.FloatField(null=True)
 
     class Meta:
+        # One for each filter, so that a rare value is found without reading the whole project.
         indexes = [
-            models.Index(fields=["project", field, "id"])
-            for field in ("state", "source", "by", "camera")
-        ] + [models.Index(fields=["project", "taken"])]
+            *(models.Index(fields=["project", one, "id"]) for one in ("state", "source", "camera")),
+            *(_index_if_set(one, "id") for one in ("label", "by", "proposed")),
+            *(_index_if_set(one, "state") for one in ("taken", "confidence")),
+        ]
 
 
 class Tally(models.Model):

@@ -21,8 +21,8 @@ def show_items(access: Access, items: QuerySet[Item]) -> list[dict[str, Any]]:
         row["pk"]: row
         for row in items.values(
             *("pk", "project", "unit", "state", "label__name", "boxes", "source", "by__username"),
-            *("prediction__label__name", "prediction__label__retired", "prediction__hidden"),
-            *("prediction__confidence", "prediction__box", "prediction__model", "checked__gold"),
+            *("proposed__name", "proposed__retired", "confidence"),
+            *("prediction__box", "prediction__model", "checked__gold"),
         )
         if row["project"] == project.pk and row["state"] != State.WITHDRAWN
     }
@@ -46,12 +46,12 @@ def show_items(access: Access, items: QuerySet[Item]) -> list[dict[str, Any]]:
 
 
 def _proposal(row: dict[str, Any]) -> dict[str, Any] | None:
-    label = row["prediction__label__name"]
-    if not label or row["prediction__hidden"] or row["prediction__label__retired"]:
+    label = row["proposed__name"]
+    if not label or row["proposed__retired"]:
         return None
     return {
         "label": label,
-        "confidence": row["prediction__confidence"],
+        "confidence": row["confidence"],
         "box": row["prediction__box"],
         "heat": row["prediction__model"] is not None,
     }

@@ -8,8 +8,10 @@ from django.db import transaction
 from django.db.models import Min, Q, QuerySet
 from django.utils import timezone
 
+from annotation.core import tally
 from annotation.core.decisions import decide, lock_units
 from annotation.core.models import Decision, Item, Prediction, Project, Skip, Source, State, Ticket
+from annotation.core.proposals import set_hidden
 from annotation.core.workflow import workflow_of
 from annotation.learning.audit import audit_results
 from annotation.learning.bounds import labels_needed, lowest_error, next_test, threshold
@@ -39,17 +41,22 @@ def _free(project: Project) -> QuerySet[Item]:
     return workflow_of(project).acceptable(waiting)
 
 
+def _in_use(project: Project) -> list[int]:
+    used = [label for _, label, *_ in tally.counts(project) if label]
+    return list(project.labels.filter(retired=False, pk__in=used).values_list("pk", flat=True))
+
+
 def draw_lots(loop: Loop) -> None:
     """Give each new waiting item the same chance of being labelled blind."""
     project = loop.project
     if loop.budget_percent is None:
         # With auto-accept off, blind items get their proposals and their labels may teach.
         Draw.objects.filter(item__project=project).delete()
-        Prediction.objects.filter(item__project=project, hidden=True).update(hidden=False)
+        set_hidden(Prediction.objects.filter(item__project=project, hidden=True), False)
         return
     new = _free(project).filter(draw=None)
     ids = list(new.order_by("pk").values_list("pk", "group"))
-    classes = project.labels.filter(retired=False, items__isnull=False).distinct().count()
+    classes = len(_in_use(project))
     wanted = CALIBRATION_SURPLUS * classes * labels_needed(loop.budget_percent / 100)
     missing = wanted - project.items.filter(draw__blind=True).count()
     chance = min(MOST_BLIND, max(LEAST_BLIND, missing / max(len(ids), 1)))
@@ -60,9 +67,8 @@ def draw_lots(loop: Loop) -> None:
         ]
         with transaction.atomic():
             Draw.objects.bulk_create(lots, ignore_conflicts=True)
-            Prediction.objects.filter(pk__in=[lot.pk for lot in lots if lot.blind]).update(
-                hidden=True
-            )
+            blind = [lot.pk for lot in lots if lot.blind]
+            set_hidden(Prediction.objects.filter(pk__in=blind), True)
 
 
 def accept(project: Project, version: ModelVersion) -> None:
@@ -105,7 +111,6 @@ def _calibrate(project: Project, version: ModelVersion, budget: float) -> list[C
         "prediction__label", "prediction__confidence", "label"
     ):
         checked[proposed].append((confidence or 0, proposed == label))
-    in_use = project.labels.filter(retired=False, items__isnull=False).distinct()
     return [
         Calibration(
             label,
@@ -113,7 +118,7 @@ def _calibrate(project: Project, version: ModelVersion, budget: float) -> list[C
             next_test(len(checked[label]), budget) - len(checked[label]),
             threshold(checked[label], budget),
         )
-        for label in in_use.values_list("pk", flat=True)
+        for label in _in_use(project)
     ]
 
 

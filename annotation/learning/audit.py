@@ -27,14 +27,13 @@ def disputed(loop: Loop) -> QuerySet[Item]:
         loop.project.items.filter(
             state=State.LABELLED,
             source__in=TRUSTED,
-            prediction__label__retired=False,
+            # Never a blind label: correcting those towards the model would flatter its calibration.
+            confidence__gte=DISPUTING_CONFIDENCE,
+            proposed__retired=False,
             prediction__model=loop.current_id or 0,
-            prediction__confidence__gte=DISPUTING_CONFIDENCE,
-            # Correcting blind labels towards the model would flatter its calibration.
-            prediction__hidden=False,
         )
-        .exclude(prediction__label=F("label"))
+        .exclude(proposed=F("label"))
         .alias(looks=Count("decisions", filter=same))
         .filter(looks__lt=2)
-        .order_by("-prediction__confidence", "pk")
+        .order_by("-confidence", "pk")
     )

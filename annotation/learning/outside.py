@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from django.core.exceptions import ValidationError
 from django.db import transaction
 
+from annotation.core import proposals
 from annotation.core.labels import spelling
 from annotation.core.models import Box, Item, Prediction, Project
 from annotation.core.workflow import workflow_of
@@ -22,13 +23,13 @@ class Proposal:
     box: Box | None
 
 
-def propose(project: Project, model: str, proposals: Sequence[Proposal]) -> None:
-    """All are saved, or none. Each replaces its item's proposal."""
+def propose(project: Project, model: str, sent: Sequence[Proposal]) -> int:
+    """Each replaces its item's proposal, and one fault refuses all. Returns how many were kept."""
     labels = {spelling(label.name): label for label in project.labels.filter(retired=False)}
-    items = Item.objects.filter(pk__in=[one.item for one in proposals])
+    items = Item.objects.filter(pk__in=[one.item for one in sent])
     known = {pk: rest for pk, *rest in items.values_list("pk", "project", "draw__blind")}
     rows = {}
-    for one in proposals:
+    for one in sent:
         owner, blind = known.get(one.item, (None, None))
         if owner != project.pk:
             raise ValidationError(f"This project has no item {one.item}.")
@@ -47,15 +48,11 @@ def propose(project: Project, model: str, proposals: Sequence[Proposal]) -> None
             scores={} if one.confidence is None else {label.pk: one.confidence},
             box=one.box,
         )
-    Prediction.objects.bulk_create(
-        rows.values(),
-        update_conflicts=True,
-        unique_fields=["item"],
-        update_fields=["model", "outside", "label", "confidence", "scores", "box", "heat"],
-    )
+    proposals.propose(list(rows.values()))
+    return len(rows)
 
 
-@transaction.atomic
 def withdraw(project: Project) -> None:
-    Prediction.objects.filter(item__project=project, outside__gt="").delete()
-    request_prelabelling(locked_loop(project))
+    proposals.remove(Prediction.objects.filter(item__project=project, outside__gt=""))
+    with transaction.atomic():
+        request_prelabelling(locked_loop(project))

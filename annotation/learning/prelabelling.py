@@ -6,6 +6,7 @@ from itertools import islice
 from django.db.models import Q, QuerySet
 
 from annotation.core.models import TRUSTED, Item, Prediction, Project, State
+from annotation.core.proposals import propose
 from annotation.core.workflow import workflow_of
 from annotation.jobs.cores import give_way
 from annotation.jobs.runner import JobError, Run
@@ -84,18 +85,4 @@ def save_predictions(predictions: list[Prediction]) -> None:
     blind = set(_ids(items.filter(draw__blind=True)))
     for prediction in predictions:
         prediction.hidden = prediction.pk in blind
-    Prediction.objects.bulk_create(
-        predictions,
-        update_conflicts=True,
-        unique_fields=["item"],
-        update_fields=[
-            "model",
-            "outside",
-            "label",
-            "confidence",
-            "scores",
-            "box",
-            "heat",
-            "hidden",
-        ],
-    )
+    propose(predictions)

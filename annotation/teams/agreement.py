@@ -5,6 +5,8 @@ from collections.abc import Container, Iterable, Sequence
 from dataclasses import dataclass
 from itertools import combinations
 
+from django.db.models import F
+
 from annotation.core.decisions import not_undone
 from annotation.core.models import Decision, Project, State
 
@@ -47,7 +49,9 @@ def agreement(project: Project, among: Container[int] | None = None) -> Agreemen
 
 def independent_labels(project: Project) -> dict[int, dict[int, int]]:
     """By item, each person's label id: the first person's, and then the blind answers."""
-    answered = Decision.objects.filter(blind=True, item__project=project).values("item")
+    # From the answers' side, since they are few and the project's items are many.
+    blind_ones = Decision.objects.filter(blind=True).alias(owner=F("item__project") + 0)
+    answered = blind_ones.filter(owner=project.pk).values("item")
     log = not_undone().filter(item__in=answered, by__isnull=False, state=State.LABELLED)
     first: dict[int, tuple[int, int]] = {}
     answers: defaultdict[int, dict[int, int]] = defaultdict(dict)

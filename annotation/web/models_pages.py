@@ -9,7 +9,7 @@ from django.shortcuts import get_object_or_404
 from annotation.core import tally
 from annotation.core.access import Access, project_page, render_page
 from annotation.core.charts import Chart, chart
-from annotation.core.models import Source, State
+from annotation.core.models import Item, Source, State
 from annotation.core.workflow import workflow_of
 from annotation.learning import upkeep
 from annotation.learning.audit import audit_results, disputed
@@ -29,8 +29,11 @@ def models(request: HttpRequest, access: Access) -> HttpResponse:
     if loop.current and loop.current not in versions:
         versions.append(loop.current)
     names = dict(project.labels.values_list("pk", "name"))
-    disputes = disputed(loop).select_related("label", "prediction__label")
-    views = workflow_of(project).show(project, [item.pk for item in disputes[:DISPUTES_SHOWN]])
+    in_dispute = list(disputed(loop).values_list("pk", flat=True))
+    shown = Item.objects.select_related("label", "prediction__label").in_bulk(
+        in_dispute[:DISPUTES_SHOWN]
+    )
+    views = workflow_of(project).show(project, list(shown))
     audit = audit_results(loop)
     shallow = recipes.recipe_for(project.workflow).design == "shallow"
     return render_page(
@@ -52,8 +55,8 @@ def models(request: HttpRequest, access: Access) -> HttpResponse:
         accepted=tally.count(project, state=State.LABELLED, source=Source.MODEL),
         audited=len(audit),
         audit_errors=audit.count(False),
-        disputes=[(item, views[item.pk]) for item in disputes[:DISPUTES_SHOWN] if item.pk in views],
-        dispute_count=disputes.count(),
+        disputes=[(shown[pk], views[pk]) for pk in in_dispute[:DISPUTES_SHOWN] if pk in views],
+        dispute_count=len(in_dispute),
     )
 
 

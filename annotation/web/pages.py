@@ -11,11 +11,9 @@ from annotation.core import queue
 from annotation.core.access import Access, project_page, projects_of, render_page
 from annotation.core.filters import SHOWN_STATES
 from annotation.core.labels import with_examples
-from annotation.core.models import Prediction, Project, Source
+from annotation.core.models import Project, Source
 from annotation.core.projects import cameras_of, status
 from annotation.core.workflow import WORKFLOWS, workflow_of
-
-LATEST = 1000  # items, among which a proposal shows that there is a model at work
 
 
 @login_not_required
@@ -44,7 +42,7 @@ def overview(request: HttpRequest, access: Access) -> HttpResponse:
         "overview.html",
         status=counts,
         to_do=access.label and queue.waiting(access, flagged=False),
-        proposed=Prediction.objects.filter(pk__in=project.items.order_by("-pk")[:LATEST]).exists(),
+        proposed=project.items.filter(proposed__isnull=False).exists(),
         upload=project.uploads.exclude(job=None).select_related("job").order_by("pk").last(),
         classes=list(counts.classes.items()),
         **own,

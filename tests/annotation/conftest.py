@@ -6,6 +6,7 @@ from annotation.core.projects import create_project
 from tests.support.airport import set_up, write_scan
 from tests.support.images import write_image
 from tests.support.project import Member, add
+from tests.support.routes import real_routes
 from tests.support.site import Site
 from tests.support.videos import write_video
 
@@ -95,3 +96,8 @@ def images(tle, tmp_path):
 def crew(tle):
     """Three annotators of the TLE project."""
     return [Member(tle, "annotator", name) for name in ("amy", "ben", "cat")]
+
+
+@pytest.fixture
+def routes(project, storm, tle, fog, airport, tmp_path):
+    return real_routes(project, storm, tle, fog, airport, tmp_path)

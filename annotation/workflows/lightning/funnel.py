@@ -1,16 +1,24 @@
 """A project's videos in numbers: how far screening is, and how much it took off people."""
 
 from collections import Counter
-from dataclasses import dataclass
+from dataclasses import asdict, dataclass
+from datetime import timedelta
 
 from django.db.models import Count, Min, Sum
 from django.utils import timezone
 
+from annotation.core import tally
 from annotation.core.models import Project, State
+from annotation.jobs.dispatch import enqueue
 from annotation.jobs.models import Job
+from annotation.jobs.runner import Run
 from annotation.workflows.lightning.classes import LIGHTNING
 from annotation.workflows.lightning.misses import MissRate, miss_rate
-from annotation.workflows.lightning.models import Sample, Video
+from annotation.workflows.lightning.models import Sample, StoredFunnel, Video
+
+LARGE_ITEMS, LARGE_VIDEOS = 40_000, 20_000  # about 40 ms of counting
+SOONEST, REST = timedelta(seconds=3), 20  # between counts: times as long as one took
+LOST_AFTER = timedelta(minutes=10)
 
 
 @dataclass(frozen=True)
@@ -36,9 +44,35 @@ class Funnel:
     share_by_rule: float | None  # of the videos taken to be free of lightning
     missed: MissRate | None
     screening: Progress | None
+    age_seconds: float = 0  # a large project is counted in the background
 
 
 def funnel(project: Project) -> Funnel:
+    if tally.count(project) < LARGE_ITEMS and not project.videos.all()[LARGE_VIDEOS:].exists():
+        return _count(project)
+    stored = StoredFunnel.objects.filter(project=project).first() or _store(project)
+    now, unchanged = timezone.now(), StoredFunnel.objects.filter(pk=project.pk, due=stored.due)
+    if stored.due < now and unchanged.update(due=now + LOST_AFTER):
+        enqueue(f"{__name__}.count_again", urgent=True, project=project.pk)
+    figures = stored.figures | {"age_seconds": (now - stored.counted).total_seconds()}
+    for key, part in ("missed", MissRate), ("screening", Progress):
+        figures[key] = figures[key] and part(**figures[key])
+    return Funnel(**figures)
+
+
+def count_again(run: Run, project: int) -> None:
+    _store(Project.objects.get(pk=project))
+
+
+def _store(project: Project) -> StoredFunnel:
+    began = timezone.now()
+    figures = asdict(_count(project))
+    due = began + max(SOONEST, REST * (timezone.now() - began))
+    fields = {"figures": figures, "counted": began, "due": due}
+    return StoredFunnel.objects.update_or_create(fields, project=project)[0]
+
+
+def _count(project: Project) -> Funnel:
     verdicts, pulses = Counter[str](), 0
     for verdict, count, found in project.videos.values_list("verdict").annotate(
         count=Count("*"), found=Sum("pulses")

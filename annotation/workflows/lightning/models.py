@@ -144,6 +144,15 @@ class Sample(models.Model):
         constraints = [models.UniqueConstraint(fields=["video", "frame"], name="one_sample")]
 
 
+class StoredFunnel(models.Model):
+    """A large project's funnel, which takes too long to count while a page waits."""
+
+    project = models.OneToOneField(Project, models.CASCADE, primary_key=True, related_name="+")
+    figures = models.JSONField()
+    counted = models.DateTimeField()
+    due = models.DateTimeField(help_text="When it is worth counting again.")
+
+
 def time_at(started: datetime | None, seconds: float) -> str | None:
     return (
         (started + timedelta(seconds=seconds)).isoformat("T", "milliseconds") if started else None

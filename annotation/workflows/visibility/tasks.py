@@ -6,6 +6,7 @@ from pathlib import Path
 import cv2
 from django.db import transaction
 
+from annotation.core import proposals
 from annotation.core.assets import OriginalMissing, is_intact, original_path
 from annotation.core.models import Prediction, State
 from annotation.jobs.runner import Run
@@ -63,14 +64,15 @@ def sight_scan(run: Run) -> None:
 def _propose(scan: Scan, images: list[ScanImage]) -> None:
     """Offer the rule's proposals to the grid too. A model's later take their place."""
     labels = dict(scan.station.project.labels.values_list("name", "pk"))
-    Prediction.objects.filter(item__sighting__image__in=images, model=None, outside="").delete()
-    sound = Sighting.objects.filter(image__in=images, image__quality="good").exclude(proposed="")
-    Prediction.objects.bulk_create(
-        (
+    proposals.remove(
+        Prediction.objects.filter(item__sighting__image__in=images, model=None, outside="")
+    )
+    sound = Sighting.objects.filter(image__in=images, image__quality="good", item__prediction=None)
+    proposals.propose(
+        [
             Prediction(item_id=item, label_id=labels[CLASS_OF[state]])
-            for item, state in sound.values_list("pk", "proposed")
-        ),
-        ignore_conflicts=True,
+            for item, state in sound.exclude(proposed="").values_list("pk", "proposed")
+        ]
     )
 
 

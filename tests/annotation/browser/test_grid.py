@@ -30,7 +30,8 @@ def settled(page):
     page.evaluate(
         """async () => {
           const ready = (image) => image.src && image.complete;
-          while (![...document.querySelectorAll(".tile img")].every(ready)) await new Promise(requestAnimationFrame);
+          const images = () => [...document.querySelectorAll(".tile img")];
+          while (!images().every(ready)) await new Promise(requestAnimationFrame);
         }"""
     )
 
@@ -73,10 +74,10 @@ def test_selecting_labelling_undoing_and_filtering(site, stock, open_page):
     page.click(f"#item-{ids[1]}")
     page.click(f"#item-{ids[5]}", modifiers=["Shift"])
     page.click(f"#item-{ids[3]}")
-    page.keyboard.press("2")
+    page.keyboard.press("5")
     page.keyboard.press("a")
     expect(page.locator("#counts")).to_have_text("150 items, 150 selected")
-    page.keyboard.press("5")
+    page.keyboard.press("1")
     all_saved(page)
     assert site.status()["classes"]["Sprite"] == 150
     page.keyboard.press("z")
@@ -108,8 +109,8 @@ def test_an_invited_person_reads_the_guidelines_checks_and_is_reverted(site, sto
     expect(admin.locator("#link")).to_be_visible()
     link = admin.input_value("#link")
     admin.goto("/projects/sky/review/")
-    first = press(admin, "5")
-    press(admin, "5")
+    first = press(admin, "1")
+    press(admin, "1")
     all_saved(admin)
 
     guest = open_page()
@@ -123,7 +124,7 @@ def test_an_invited_person_reads_the_guidelines_checks_and_is_reverted(site, sto
     guest.keyboard.press("i")
     expect(guest.locator("#guidelines .prose")).to_have_text("Call <b>carrots</b> sprites.")
     guest.keyboard.press("Escape")
-    press(guest, "2")
+    press(guest, "5")
     all_saved(guest)
 
     admin.goto("/projects/sky/team/")

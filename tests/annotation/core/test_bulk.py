@@ -5,6 +5,7 @@ import pytest
 
 from annotation.core import actions, batches, tally
 from annotation.core.models import Item, Prediction
+from annotation.core.proposals import set_hidden
 
 
 def labels():
@@ -15,7 +16,7 @@ def propose(owner, *proposals):
     rows = [
         dict(zip(("item", "label", "confidence", "box"), row, strict=False)) for row in proposals
     ]
-    owner.post("predictions/", {"model": "mine", "predictions": rows}, 204)
+    owner.post("predictions/", {"model": "mine", "predictions": rows})
 
 
 @pytest.mark.parametrize(
@@ -48,7 +49,7 @@ def test_filters(owner, crew, images, query, places):
         owner,
         *zip(images[4:], ("Halo", "Halo", "Elve", "Halo"), (0.3, 0.9, 0.8, 0.9), strict=False),
     )
-    Prediction.objects.filter(pk=images[7]).update(hidden=True)
+    set_hidden(Prediction.objects.filter(pk=images[7]), True)
     expected = [images[place] for place in places]
     assert [item["id"] for item in owner.get(f"items/?{query}")["results"]] == expected
     assert owner.get(f"items/ids/?{query}")["ids"] == expected
@@ -57,7 +58,7 @@ def test_filters(owner, crew, images, query, places):
 def test_orders_keep_a_hidden_proposal_hidden(owner, images):
     a, b, c, d = images[:4]
     propose(owner, (a, "Halo", 0.5), (b, "Elve", 0.7), (c, "Halo", 0.9), (d, "Elve", 0.1))
-    Prediction.objects.filter(pk=d).update(hidden=True)
+    set_hidden(Prediction.objects.filter(pk=d), True)
     assert owner.get("items/ids/?order=proposal")["ids"][:4] == [c, a, b, d]
     assert owner.get("items/ids/?order=uncertain")["ids"][:4] == [a, b, c, d]
     assert owner.get("items/ids/?order=newest")["ids"] == images[::-1]

@@ -1,9 +1,12 @@
 import random
+from datetime import timedelta
 from types import SimpleNamespace
 
 import numpy as np
 import pytest
 
+from annotation.jobs.models import Job
+from annotation.workflows.lightning import funnel
 from annotation.workflows.lightning.audit import draw
 from annotation.workflows.lightning.misses import estimate
 from labeling.lightning.measures import Pulse
@@ -66,3 +69,16 @@ def test_a_video_counts_as_lightning_free_only_once_that_is_known(project, storm
     assert admin.get("funnel/")["share_by_rule"] == 1
     admin.label("None", *admin.items())
     assert admin.get("funnel/")["share_by_rule"] == 0.5
+
+
+def test_a_large_projects_funnel_is_counted_in_the_background(storm, ann, monkeypatch):
+    live = ann.get("funnel/")
+    monkeypatch.setattr(funnel, "LARGE_ITEMS", 1)
+    monkeypatch.setattr(funnel, "SOONEST", timedelta())
+    monkeypatch.setattr(funnel, "REST", 0)
+    assert ann.get("funnel/") | {"age_seconds": 0} == live
+    ann.label("Clear", ann.items()[0])
+    assert ann.get("funnel/")["pulses_labelled"] == 0
+    assert Job.objects.filter(state="queued").count() == 1
+    run_jobs()
+    assert ann.get("funnel/")["pulses_labelled"] == 1

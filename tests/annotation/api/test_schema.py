@@ -1,0 +1,70 @@
+"""Schemathesis sends every endpoint what its schema allows, and what it does not."""
+
+import os
+import re
+
+import pytest
+import schemathesis
+from django.core.wsgi import get_wsgi_application
+from hypothesis import HealthCheck, Phase, given, settings
+from knox.models import AuthToken
+from schemathesis.checks import not_a_server_error
+from schemathesis.specs.openapi.checks import response_schema_conformance
+
+from tests.support.routes import ROUTES
+
+EXAMPLES = int(os.environ.get("SKYSIFT_FUZZ_EXAMPLES", 8))  # for each endpoint, in each mode
+
+
+@pytest.fixture
+def api(routes, admin):
+    admin.user.is_superuser = True
+    admin.user.save()
+    token = AuthToken.objects.create(admin.user)[1]
+    schema = schemathesis.openapi.from_dict(admin.get("/api/v1/schema/?format=json"))
+    schema.app = get_wsgi_application()
+    return schema, {"Authorization": f"Token {token}"}
+
+
+def real_parameters(path, routes):
+    """Those of an address that exists, or nearly every request would end in a 404."""
+    pattern = re.sub(r"\\{(\w+)\\}", r"(?P<\1>[^/]+?)", re.escape(path))
+    found = (re.fullmatch(pattern, address) for _, address, _ in routes)
+    return next((match.groupdict() for match in found if match), None)
+
+
+@pytest.mark.parametrize("mode", list(schemathesis.GenerationMode))
+def test_no_input_gives_a_server_error_or_an_undescribed_answer(api, routes, mode):
+    schema, headers = api
+    operations = [result.ok() for result in schema.get_all_operations()]
+    assert len(operations) > len(ROUTES) / 2
+    faults = []
+    # Deleting comes last, and revoking the token last of all.
+    for operation in sorted(
+        operations, key=lambda one: (one.method == "delete", "{slug}" not in one.path)
+    ):
+        real = real_parameters(operation.path, routes)
+
+        @settings(
+            max_examples=EXAMPLES,
+            derandomize=True,
+            database=None,
+            deadline=None,
+            phases=[Phase.generate],
+            suppress_health_check=list(HealthCheck),
+        )
+        @given(operation.as_strategy(mode))
+        def send(case):
+            case.path_parameters = real or case.path_parameters  # noqa: B023
+            case.headers, case.cookies = {}, {}
+            case.call_and_validate(
+                headers=headers, checks=[not_a_server_error, response_schema_conformance]
+            )
+
+        try:
+            send()
+        except BaseException as fault:
+            faults.append(
+                f"{operation.label}: {type(fault)} {fault} {getattr(fault, 'exceptions', '')}"[:900]
+            )
+    assert not faults, "\n\n".join(faults)
