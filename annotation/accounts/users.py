@@ -1,15 +1,26 @@
-"""Making users, and the one-time link that makes the first."""
+"""Making and disabling users, and the one-time link that makes the first."""
+
+import logging
 
 from django.contrib.auth.password_validation import validate_password
 from django.core.exceptions import ValidationError
+from django.db import transaction
 from django.utils.crypto import constant_time_compare, salted_hmac
 
 from annotation.accounts.models import User
+
+log = logging.getLogger(__name__)
 
 
 def find_user(name: str) -> User | None:
     # Logging in ignores case, so names that differ only by case are one user.
     return User.objects.filter(username__iexact=name).first()
+
+
+def user_named(name: str) -> User:
+    if (user := find_user(name)) is None:
+        raise ValidationError(f"there is no user {name!r}. Add one with `skysift user add`.")
+    return user
 
 
 def create_user(name: str, password: str | None) -> User:
@@ -27,6 +38,23 @@ def set_password(user: User, password: str | None) -> None:
     if password is not None:
         validate_password(password, user)
     user.set_password(password)
+
+
+@transaction.atomic
+def set_active(user: User, active: bool) -> None:
+    """A disabled user's password, sessions and tokens are all refused."""
+    if not active:
+        keep_an_admin(user)
+    user.is_active = active
+    user.save(update_fields=["is_active"])
+    log.info("%s %s", user, "enabled" if active else "disabled")
+
+
+def keep_an_admin(leaving: User) -> None:
+    """Inside a transaction: refuse to leave the site with no admin who can log in."""
+    admins = User.objects.filter(is_superuser=True, is_active=True).order_by("pk")
+    if list(admins.select_for_update(no_key=True)) == [leaving]:
+        raise ValidationError(f"{leaving} is the only admin of the whole site. Add another first.")
 
 
 def setup_token() -> str | None:

@@ -2,6 +2,8 @@
 
 import os
 import secrets
+from collections.abc import Iterator
+from contextlib import contextmanager
 from pathlib import Path
 
 from filelock import FileLock
@@ -26,23 +28,42 @@ def secret_key(folder: Path) -> str:
         return path.read_text()
 
 
-def open_home() -> None:
-    """Set Django up, and create or migrate the database."""
+def set_up() -> None:
+    """Set Django up, without touching the database."""
     import django
     from django.core.exceptions import ImproperlyConfigured
-    from django.core.management import call_command
-    from django.db import DatabaseError, connection
-    from django.db.migrations.executor import MigrationExecutor
 
     os.environ["DJANGO_SETTINGS_MODULE"] = "annotation.site.settings"
     try:
         django.setup()
-        # Two commands started together must not both migrate.
-        with FileLock(home() / "migrate.lock"):
-            executor = MigrationExecutor(connection)
-            if executor.migration_plan(executor.loader.graph.leaf_nodes()):
-                call_command("migrate", verbosity=0, skip_checks=True)
     except OSError as error:
         raise UsageError(f"cannot use the home folder (SKYSIFT_HOME): {error}") from error
-    except (DatabaseError, ImproperlyConfigured) as error:
+    except (ImproperlyConfigured, ValueError) as error:
+        raise UsageError(f"a setting is wrong: {error}") from error
+
+
+@contextmanager
+def changing_tables() -> Iterator[None]:
+    """Two commands started together must not both migrate."""
+    from django.db import DatabaseError
+
+    try:
+        with FileLock(home() / "migrate.lock"):
+            yield
+    except OSError as error:
+        raise UsageError(f"cannot use the home folder (SKYSIFT_HOME): {error}") from error
+    except DatabaseError as error:
         raise UsageError(f"cannot open the database: {error}") from error
+
+
+def open_home() -> None:
+    """Set Django up, and create or migrate the database."""
+    set_up()
+    from django.core.management import call_command
+    from django.db import connection
+    from django.db.migrations.executor import MigrationExecutor
+
+    with changing_tables():
+        executor = MigrationExecutor(connection)
+        if executor.migration_plan(executor.loader.graph.leaf_nodes()):
+            call_command("migrate", verbosity=0, skip_checks=True)

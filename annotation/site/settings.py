@@ -1,12 +1,16 @@
 """Settings. What differs between installations comes from the environment."""
 
 from pathlib import Path
+from urllib.parse import urlsplit
 
 import environ
 from csp.constants import NONE, SELF
 from django.core.exceptions import ImproperlyConfigured
+from django.http.request import split_domain_port
 
+from annotation.site.address import settings_for
 from annotation.site.home import home, secret_key
+from annotation.site.logs import logging_for
 
 env = environ.Env()
 
@@ -45,12 +49,15 @@ INSTALLED_APPS = [
     *PLUGINS,
 ]
 MIDDLEWARE = [
+    "annotation.site.address.AddressMiddleware",
     "django.middleware.security.SecurityMiddleware",
     "whitenoise.middleware.WhiteNoiseMiddleware",
+    "annotation.site.logs.RequestLogMiddleware",
     "csp.middleware.CSPMiddleware",
     "django.contrib.sessions.middleware.SessionMiddleware",
     "django.middleware.common.CommonMiddleware",
     "annotation.web.limits.BodyLimitMiddleware",
+    "annotation.web.limits.LinkLimitMiddleware",
     "django.middleware.csrf.CsrfViewMiddleware",
     "django.contrib.auth.middleware.AuthenticationMiddleware",
     "django.contrib.auth.middleware.LoginRequiredMiddleware",
@@ -101,6 +108,9 @@ if DATABASES["default"]["ENGINE"].endswith("sqlite3"):
         "timeout": 20,
         "init_command": "PRAGMA journal_mode=WAL; PRAGMA synchronous=FULL",
     }
+else:
+    # Without it, a host that is switched off holds each request for minutes.
+    DATABASES["default"].setdefault("OPTIONS", {}).setdefault("connect_timeout", 10)
 DEFAULT_AUTO_FIELD = "django.db.models.BigAutoField"
 REDIS_URL = env.str("REDIS_URL", default="")
 # Admins may watch folders under these only: a page must not open the whole disk to them.
@@ -121,6 +131,20 @@ AUTH_PASSWORD_VALIDATORS = [
 ACCOUNT_ADAPTER = "annotation.accounts.adapter.ClosedSignupAdapter"
 ACCOUNT_EMAIL_VERIFICATION = "none"
 ACCOUNT_SESSION_REMEMBER = True
+ACCOUNT_RATE_LIMITS = {
+    # A whole class may sit behind one address.
+    "login": "120/m/ip",
+    "login_failed": "20/m/ip,5/5m/key",
+    "link": "60/m/ip",
+}
+# Where those limits count. Django's default is each process's memory, which holds 300 keys.
+CACHES = {
+    "default": {
+        "BACKEND": "django.core.cache.backends.db.DatabaseCache",
+        "LOCATION": "accounts_attempts",
+        "OPTIONS": {"MAX_ENTRIES": 50_000},
+    }
+}
 LOGIN_URL = "account_login"
 LOGIN_REDIRECT_URL = "projects"
 ACCOUNT_LOGOUT_REDIRECT_URL = "account_login"
@@ -143,17 +167,18 @@ FILE_UPLOAD_HANDLERS = ["django.core.files.uploadhandler.TemporaryFileUploadHand
 
 REST_FRAMEWORK = {
     "DEFAULT_AUTHENTICATION_CLASSES": [
-        "knox.auth.TokenAuthentication",
+        "annotation.accounts.tokens.TokenAuthentication",
         "rest_framework.authentication.SessionAuthentication",
     ],
     "DEFAULT_PERMISSION_CLASSES": ["rest_framework.permissions.IsAuthenticated"],
     "DEFAULT_RENDERER_CLASSES": ["rest_framework.renderers.JSONRenderer"],
-    "DEFAULT_PARSER_CLASSES": ["rest_framework.parsers.JSONParser"],
+    "DEFAULT_PARSER_CLASSES": ["annotation.web.limits.ShallowJSONParser"],
     "DEFAULT_FILTER_BACKENDS": ["django_filters.rest_framework.DjangoFilterBackend"],
     "DEFAULT_PAGINATION_CLASS": "annotation.core.rest.Pages",
     "DEFAULT_SCHEMA_CLASS": "drf_spectacular.openapi.AutoSchema",
     "EXCEPTION_HANDLER": "annotation.core.rest.handle_error",
 }
+KNOX_TOKEN_MODEL = "accounts.Token"
 REST_KNOX = {"TOKEN_TTL": None}
 SPECTACULAR_SETTINGS = {
     "TITLE": "Skysift",
@@ -163,11 +188,16 @@ SPECTACULAR_SETTINGS = {
     "POSTPROCESSING_HOOKS": [],  # choices stay inline: several tables have a "state" or a "kind"
 }
 
-LOGGING = {
-    "version": 1,
-    "disable_existing_loggers": False,
-    "formatters": {"plain": {"format": "%(asctime)s %(levelname)s %(name)s: %(message)s"}},
-    "handlers": {"stderr": {"class": "logging.StreamHandler", "formatter": "plain"}},
-    "root": {"handlers": ["stderr"], "level": "WARNING"},
-    "loggers": {"django": {"handlers": [], "level": "ERROR"}},
-}
+SITE_URL = env.str("SKYSIFT_URL", default="")
+if SITE_URL:
+    globals().update(settings_for(SITE_URL))
+    _public = urlsplit(SITE_URL)
+    ALLOWED_HOSTS = [*(set(ALLOWED_HOSTS) - {"*"}), split_domain_port(_public.netloc)[0]]
+    SPECTACULAR_SETTINGS["SERVERS"] = [{"url": SITE_URL.rstrip("/")}]
+if env.str("SKYSIFT_PROXIES", default=""):
+    ALLAUTH_TRUSTED_PROXY_COUNT = env.int("SKYSIFT_PROXIES")
+
+LOGGING = logging_for(
+    env.str("SKYSIFT_LOG_FORMAT", default="text").lower(),
+    env.str("SKYSIFT_LOG_LEVEL", default="WARNING").upper(),
+)

@@ -1,4 +1,4 @@
-"""`skysift user add`: make a user, or give one a role."""
+"""`skysift user`: make a user, give one a role, or disable one."""
 
 import getpass
 import sys
@@ -9,10 +9,15 @@ from annotation.site.home import open_home
 from annotation.site.lookups import as_usage_errors, project_named
 
 ROLES = ("admin", "reviewer", "annotator", "observer")
+SWITCHES = {
+    "disable": "refuse a user's password, sessions and tokens; their labels stay",
+    "enable": "let a disabled user in again",
+}
 
 
 def add_arguments(parser: ArgumentParser) -> None:
-    add = parser.add_subparsers(dest="verb", required=True).add_parser(
+    verbs = parser.add_subparsers(dest="verb", required=True)
+    add = verbs.add_parser(
         "add", help="add a user, or change the role or password of one that exists"
     )
     add.add_argument("name", metavar="NAME")
@@ -20,14 +25,35 @@ def add_arguments(parser: ArgumentParser) -> None:
     add.add_argument("--project", metavar="SLUG", help="without it, an admin has every project")
     add.add_argument("--password-stdin", action="store_true", help="read the password's line")
     add_json_option(add)
+    for verb, summary in SWITCHES.items():
+        switch = verbs.add_parser(verb, help=summary)
+        switch.add_argument("name", metavar="NAME")
+        add_json_option(switch)
 
 
 def run(args: Namespace) -> int:
     open_home()
+    return _switch(args) if args.verb in SWITCHES else _add(args)
+
+
+def _switch(args: Namespace) -> int:
+    from annotation.accounts.users import set_active, user_named
+
+    with as_usage_errors():
+        user = user_named(args.name)
+        set_active(user, args.verb == "enable")
+    return report(
+        [{"user": user.username, "active": user.is_active}],
+        as_json=args.json,
+        columns=["User", "State"],
+        cells=lambda row: [user, f"{args.verb}d"],
+    )
+
+
+def _add(args: Namespace) -> int:
     from django.db import transaction
 
-    from annotation.accounts.models import User
-    from annotation.accounts.users import create_user, find_user, set_password
+    from annotation.accounts.users import create_user, find_user, keep_an_admin, set_password
 
     project = project_named(args.project) if args.project else None
     user = find_user(args.name)
@@ -40,13 +66,14 @@ def run(args: Namespace) -> int:
         if project:
             project.memberships.update_or_create(user=user, defaults={"role": args.role})
         elif user.is_superuser and args.role != "admin":
-            if not User.objects.filter(is_superuser=True).exclude(pk=user.pk).exists():
-                raise UsageError(f"{user} is the only admin of the whole site. Add another first.")
+            keep_an_admin(user)
             say(f"{user} is no longer an admin of every project.")
             user.is_superuser = False
         else:
             user.is_superuser = args.role == "admin"
         user.save()
+    if not user.is_active:
+        say(f"{user} is disabled. See `skysift user enable`.")
     if not user.has_usable_password():
         say(f"{user} has no password, and can use an API token only. See --password-stdin.")
     if not project and not user.is_superuser:

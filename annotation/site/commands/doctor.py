@@ -1,0 +1,39 @@
+"""`skysift doctor`: try what Skysift depends on, and say how to mend what fails."""
+
+import json
+from argparse import ArgumentParser, Namespace
+from collections.abc import Iterator
+from dataclasses import asdict
+
+from annotation.site.console import UsageError, print_table
+from annotation.site.doctor.finding import Finding
+from annotation.site.doctor.machine import codecs, gpu
+from annotation.site.doctor.services import broker, database, storage
+
+CHECKS = {check.__name__: check for check in (database, broker, storage, codecs, gpu)}
+
+
+def add_arguments(parser: ArgumentParser) -> None:
+    parser.add_argument("checks", nargs="*", metavar="CHECK", help=f"of {', '.join(CHECKS)}")
+
+
+def run(args: Namespace) -> int:
+    if unknown := set(args.checks) - set(CHECKS):
+        raise UsageError(f"there is no check {min(unknown)!r}. They are: {', '.join(CHECKS)}.")
+    found = [(name, finding) for name in args.checks or CHECKS for finding in _findings(name)]
+    lines = []
+    for name, finding in found:
+        if args.json:
+            print(json.dumps({"check": name, **asdict(finding)}))
+        lines.append([name, finding.state, finding.found])
+        lines += [["", "", finding.mend]] if finding.mend else []
+    if not args.json:
+        print_table(["Check", "State", "Found"], lines)
+    return int(any(finding.state == "fault" for _, finding in found))
+
+
+def _findings(name: str) -> Iterator[Finding]:
+    try:
+        yield from CHECKS[name]()
+    except UsageError as error:
+        yield Finding("fault", str(error), "Correct that, and run `skysift doctor` again.")
