@@ -30,8 +30,6 @@ x-skysift: &skysift
       source: ${SKYSIFT_ORIGINALS:?name the folder of the cameras' files in .env}
       target: /originals
       read_only: true
-      bind:
-        propagation: rslave  # so that a share that is mounted later shows
   depends_on:
     postgres: {condition: service_healthy}
     redis: {condition: service_healthy}
