@@ -40,7 +40,7 @@ def shrunk(picture: Pixels) -> Floats:
     return np.asarray(cv2.resize(picture, SIZE, interpolation=cv2.INTER_AREA), np.float32)
 
 
-def blurred(plane: Floats, sigma: float) -> Floats:
+def blurred(plane: cv2.typing.MatLike, sigma: float) -> Floats:
     return np.asarray(cv2.GaussianBlur(plane, (0, 0), sigma))
 
 
@@ -58,8 +58,8 @@ def print_of(small: Floats, composite: bool) -> Pixels:
     )
     colours = blurred(colours, 1)
     planes = (
-        _peaks(blurred(grey, 0.8) - blurred(grey, 2.5), FINE),
-        _peaks(blurred(quarter, 1) - blurred(quarter, 4), COARSE),
+        _peaks(np.subtract(blurred(grey, 0.8), blurred(grey, 2.5)), FINE),
+        _peaks(np.subtract(blurred(quarter, 1), blurred(quarter, 4)), COARSE),
         _peaks(np.ptp(colours, axis=2), COARSE),
         cv2.resize(colours.min(axis=2), COARSE[::-1], interpolation=cv2.INTER_AREA),
     )

@@ -1,6 +1,8 @@
 """The one image loader: any ordinary picture file to 8-bit BGR, as a viewer would show it."""
 
 import warnings
+from collections.abc import Iterator
+from contextlib import contextmanager
 from pathlib import Path
 from typing import Any, BinaryIO
 
@@ -32,9 +34,15 @@ class ImageError(Exception):
 
 def load_image(path: str | Path) -> NDArray[np.uint8]:
     """The file's first picture: upright, three channels, with what is transparent black."""
+    with refusing(), Path(path).open("rb") as file:
+        return decode(file)
+
+
+@contextmanager
+def refusing() -> Iterator[None]:
+    """Turns whatever a decoder raises into an `ImageError`."""
     try:
-        with Path(path).open("rb") as file:
-            return _decode(file)
+        yield
     except ImageError:
         raise
     except Image.DecompressionBombError as error:
@@ -66,7 +74,7 @@ def is_image_candidate(path: str | Path) -> bool:
         return False
 
 
-def _decode(file: BinaryIO) -> NDArray[np.uint8]:
+def decode(file: BinaryIO) -> NDArray[np.uint8]:
     head = file.read(16)
     if not head:
         raise ImageError("the file is empty")
@@ -76,7 +84,7 @@ def _decode(file: BinaryIO) -> NDArray[np.uint8]:
         image: Image.Image = Image.open(file, formats=FORMATS)
     except UnidentifiedImageError as error:
         raise ImageError("not a picture that Skysift reads: use JPEG, PNG or TIFF") from error
-    _check_size(*image.size)
+    check_size(*image.size)
     if image.format == "PNG" and image.mode in ("RGB", "RGBA") and ";16" in _layout(image):
         image.verify()
         return _deep_colour(file, alpha=image.mode == "RGBA")
@@ -96,7 +104,7 @@ def _layout(image: Any) -> str:
     return str(image.tile[0].args)
 
 
-def _check_size(width: int, height: int) -> None:
+def check_size(width: int, height: int) -> None:
     if width * height > MAX_PIXELS:
         raise ImageError(TOO_LARGE)
 
@@ -108,7 +116,7 @@ def _is_deep_colour_tiff(file: BinaryIO, head: bytes) -> bool:
     file.seek(tags.next)
     tags.load(file)
     tag = ExifTags.Base
-    _check_size(tags[tag.ImageWidth], tags[tag.ImageLength])
+    check_size(tags[tag.ImageWidth], tags[tag.ImageLength])
     if tags.get(tag.NewSubfileType, 0) & 1:
         raise ImageError("its first picture is only a preview, as in a raw file: export a TIFF")
     rgb = tags.get(tag.PhotometricInterpretation) == 2

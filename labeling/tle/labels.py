@@ -3,20 +3,21 @@
 The names in it are only ever looked up. No file that a table names is opened.
 """
 
-import posixpath
 import unicodedata
 from collections import defaultdict
-from dataclasses import dataclass
-from functools import cached_property
+from dataclasses import dataclass, replace
 from pathlib import Path, PureWindowsPath
 
+from labeling.media.listings import key_of
 from labeling.media.tables import Row, TableError, read_table
 
 Box = tuple[int, int, int, int]  # x, y, width, height
+Extent = tuple[float, float, float, float]  # left, top, right, bottom
 
 TEXT_COLUMNS = ("label", "station", "group")
 BOX_COLUMNS = ("x", "y", "width", "height")
 MAX_COORDINATE = 20_000  # pixels: beyond any camera's sensor
+SAME_SHAPE = 0.02  # by which a resized picture's aspect may differ
 
 
 @dataclass(frozen=True)
@@ -27,32 +28,35 @@ class Entry:
     group: str = ""
     boxes: tuple[Box, ...] = ()
     error: str = ""  # why this file's rows cannot be used; the fields above are then blank
+    doubt: str = ""  # why it has no label, though it was annotated
+    # Another tool's boxes, which `placed` turns into `boxes`.
+    extents: tuple[Extent, ...] = ()
+    in_shares: bool = False  # of the picture's width and height, and not in pixels
+    size: tuple[float, float] | None = None  # of the picture that they were drawn on
+
+    def placed(self, width: int, height: int) -> "Entry":
+        """With its extents as boxes in a picture of this size, cut off at its edges."""
+        if not self.extents:
+            return self
+        if self.size and abs(self.size[0] * height / (self.size[1] * width) - 1) > SAME_SHAPE:
+            drawn = f"its boxes were drawn on a {self.size[0]:g}x{self.size[1]:g} picture"
+            return Entry(self.file, error=f"{drawn}, and this one is {width}x{height}")
+        across, down = (width, height) if self.in_shares else (1, 1)
+        boxes = []
+        for left, top, right, bottom in self.extents:
+            left, top, right, bottom = left * across, top * down, right * across, bottom * down
+            if left >= width or top >= height or min(right, bottom) <= 0:
+                return Entry(self.file, error="a box lies outside the picture")
+            x, y = min(round(max(left, 0)), width - 1), min(round(max(top, 0)), height - 1)
+            wide, high = round(min(right, width)) - x, round(min(bottom, height)) - y
+            boxes.append((x, y, max(wide, 1), max(high, 1)))
+        return replace(self, boxes=tuple(dict.fromkeys(boxes)))
 
 
 @dataclass(frozen=True)
 class LabelsTable:
     entries: dict[str, Entry]  # by `key_of` each file
     problems: list[str]  # rows that belong to no file
-
-    def entry_for(self, relative_path: str) -> Entry | None:
-        """Tables typed on Windows get the letter case wrong, so a sole match in any case counts."""
-        key = key_of(relative_path)
-        if key in self.entries:
-            return self.entries[key]
-        alike = self._by_folded_key.get(key.casefold(), [])
-        return alike[0] if len(alike) == 1 else None
-
-    @cached_property
-    def _by_folded_key(self) -> dict[str, list[Entry]]:
-        index = defaultdict(list)
-        for key, entry in self.entries.items():
-            index[key.casefold()].append(entry)
-        return index
-
-
-def key_of(relative_path: str) -> str:
-    """One spelling for a path, whichever system wrote it."""
-    return posixpath.normpath(unicodedata.normalize("NFC", relative_path).replace("\\", "/"))
 
 
 def read_labels(path: str | Path) -> LabelsTable:

@@ -28,10 +28,15 @@ class Capture:
     warning: str = ""
 
 
-def capture_of(image_path: Path) -> Capture:
+def has_records(folder: str) -> bool:
+    """One look at a folder, which spares a search beside each of its images if it has no XML."""
+    return any(entry.name.endswith(ENDINGS) for entry in os.scandir(folder))
+
+
+def capture_of(image_path: Path, recorded: bool = True) -> Capture:
     """From the record if there is one, else from a clip's name, else empty. Never raises."""
     named, fault = _from_name(image_path.stem), ""
-    for path in _sidecars(image_path):
+    for path in _sidecars(image_path) if recorded else ():
         try:
             record = read_xml(path)
         except XmlError as error:

@@ -1,13 +1,14 @@
 """What is known of an image before anyone looks: its class, boxes, station and group."""
 
 import os
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from pathlib import Path, PurePath
 
-from annotation.core.assets import whole_path
 from annotation.core.labels import add_label, spelling
 from annotation.core.models import Label, Project
-from labeling.tle.labels import Entry, LabelsTable, key_of
+from annotation.workflows.tle.label_files import Export, Table
+from labeling.tle.exports import is_json, read_export
+from labeling.tle.labels import Entry
 
 
 class UnknownClass(Exception):
@@ -16,37 +17,54 @@ class UnknownClass(Exception):
 
 @dataclass
 class Captions:
-    """From a labels table if there is one, else from the names of folders."""
+    """From a table or other tools' exports if there are any, else from the names of folders."""
 
     project: Project
     add_classes: bool = False
     station: str = ""
-    table: LabelsTable | None = None
-    table_name: str = ""  # as the user knows it
-    table_folder: Path = Path()
+    table: Table | None = None
+    exports: list[Export] = field(default_factory=list)
     sorted_roots: dict[Path, bool] = field(default_factory=dict)
-    used: set[str] = field(default_factory=set)
 
     def __post_init__(self) -> None:
         self.labels = {spelling(label.name): label for label in self.project.labels.all()}
+        self.by_folder: dict[tuple[str, str], Entry] = {}
 
-    def entry_for(self, path: Path, root: Path) -> tuple[Entry, str]:
-        """Its entry, and any doubt about it. `root` is the folder that the user named."""
-        if self.table:
-            entry = self.table.entry_for(self._relative(path))
-            self.used.add(entry.file if entry else "")
-            return entry or Entry(""), ""
-        below = PurePath(os.path.relpath(path.parent, root)).parts
+    def read(self, path: Path, name: str) -> None:
+        """Take labels from a file, which the user knows by `name`. Raises TableError."""
+        if is_json(path):
+            labels = read_export(path, lambda label: spelling(label) in self.labels)
+            self.exports.append(Export(name, labels))
+        else:
+            self.table = Table(name, path)
+
+    def entry_for(self, path: str, root: str) -> Entry:
+        """`root` is the folder that the user named, if any."""
+        sources = [self.table] if self.table else self.exports
+        for source in sources:
+            if entry := source.entry_for(path):
+                return (
+                    replace(entry, error=f"{source.name}, {entry.error}") if entry.error else entry
+                )
+        if sources:
+            return Entry("")
+        folder = os.path.dirname(path)  # noqa: PTH120 - a Path costs as much as hashing the file
+        if (folder, root) not in self.by_folder:
+            self.by_folder[folder, root] = self._of_folder(Path(folder), Path(root or folder))
+        return self.by_folder[folder, root]
+
+    def _of_folder(self, folder: Path, root: Path) -> Entry:
+        below = PurePath(os.path.relpath(folder, root)).parts
         folders = [root.resolve().name, *below]
         for depth in reversed(range(len(folders))):
             # Sprite/Jellyfish is Sprite-Jellyfish.
             for name in ("-".join(folders[depth : depth + 2]), folders[depth]):
                 if spelling(name) in self.labels:
-                    return Entry("", name), ""
+                    return Entry("", name)
         if below and self.add_classes:
-            return Entry("", below[-1]), ""
+            return Entry("", below[-1])
         doubt = below and self._has_class_folders(root) and f"no class is named {below[0]!r}"
-        return Entry(""), doubt or ""
+        return Entry("", doubt=doubt or "")
 
     def _has_class_folders(self, root: Path) -> bool:
         if root not in self.sorted_roots:
@@ -65,21 +83,3 @@ class Captions:
         if self.labels[spelling(name)].retired:
             raise UnknownClass(f"the class {name!r} is retired")
         return self.labels[spelling(name)]
-
-    def unmatched(self, folders: list[Path]) -> list[str]:
-        """The table's faults, and its rows that should have met an image in these folders."""
-        if self.table is None:
-            return []
-        within = [key_of(self._relative(folder)) for folder in folders]
-        return self.table.problems + [
-            f"it lists {entry.file}, which is not among the images"
-            for key, entry in self.table.entries.items()
-            if entry.file not in self.used
-            and any(
-                set(PurePath(folder).parts) <= {".."} or key.startswith(f"{folder}/")
-                for folder in within
-            )
-        ]
-
-    def _relative(self, path: Path) -> str:
-        return os.path.relpath(whole_path(path), self.table_folder)

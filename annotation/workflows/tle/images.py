@@ -91,7 +91,7 @@ class Importer:
     ) -> tuple[Arrival, Label | None] | Outcome:
         entry, size = arrival.entry, (arrival.width, arrival.height)
         if entry.error:
-            return Outcome(arrival.file, error=f"{captions.table_name}, {entry.error}")
+            return Outcome(arrival.file, error=entry.error)
         if not all(fits(box, *size, ROUNDING) for box in entry.boxes):
             return Outcome(
                 arrival.file, error=f"a box reaches outside its {size[0]}x{size[1]} picture"

@@ -19,11 +19,10 @@ from annotation.jobs.dispatch import enqueue
 from annotation.jobs.models import Job
 from annotation.workflows.tle.captions import Captions
 from annotation.workflows.tle.classes import GUIDE, NO_TLE
-from annotation.workflows.tle.images import Importer, fits
+from annotation.workflows.tle.images import fits
 from annotation.workflows.tle.models import TleImage
 from labeling.media.folders import Found
 from labeling.media.tables import TableError
-from labeling.tle.labels import read_labels
 
 TASKS = "annotation.workflows.tle.tasks"
 LATEST_SHOWN = 12
@@ -42,8 +41,8 @@ class Tle(Workflow):
         add = parser.add_argument
         add(
             "--labels",
-            metavar="CSV",
-            help="a table of file,label; without it, folders name classes",
+            metavar="FILE",
+            help="a table of file,label, Label Studio's JSON or COCO; else folders name classes",
         )
         add("--add-classes", action="store_true", help="add classes that the project lacks")
         add("--station", metavar="NAME", help="for images whose station the table does not give")
@@ -52,10 +51,9 @@ class Tle(Workflow):
         captions = Captions(project, bool(options.get("add_classes")), options.get("station") or "")
         if table := options.get("labels"):
             try:
-                captions.table = read_labels(table)
+                captions.read(Path(table), str(table))
             except TableError as error:
                 raise ValidationError(f"{table}: {error}") from error
-            captions.table_name, captions.table_folder = str(table), Path(table).parent.resolve()
         return captions
 
     def import_files(
@@ -65,12 +63,12 @@ class Tle(Workflow):
         prepared: Captions,
         progress: Callable[[float], None],
     ) -> Iterator[Outcome]:
-        return import_with_zips(files, _importing(prepared, progress))
+        return _importing(prepared, progress, partial(import_with_zips, files))
 
     def import_upload(
         self, project: Project, folder: Path, prepared: Captions, progress: Callable[[float], None]
     ) -> Iterator[Outcome]:
-        return import_uploaded(folder, _importing(prepared, progress))
+        return _importing(prepared, progress, partial(import_uploaded, folder))
 
     def start_demo(self, project: Project) -> None:
         enqueue(f"{TASKS}.simulate_demo", project=project.pk)
@@ -132,10 +130,16 @@ class Tle(Workflow):
                 raise ValidationError("A box must have a size, and lie inside its picture.")
 
 
-def _importing(captions: Captions, progress: Callable[[float], None]) -> Importing:
-    from annotation.workflows.tle.importing import import_images
+def _importing(
+    captions: Captions,
+    progress: Callable[[float], None],
+    walk: Callable[[Importing], Iterator[Outcome]],
+) -> Iterator[Outcome]:
+    from annotation.workflows.tle.importing import ImageImport
 
-    return partial(import_images, captions, Importer(), progress)
+    images = ImageImport(captions, progress)
+    yield from walk(images.take)
+    yield from images.leftovers()
 
 
 def _images(items: QuerySet[Item]) -> QuerySet[TleImage]:

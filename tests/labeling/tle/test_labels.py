@@ -2,6 +2,7 @@ from pathlib import Path
 
 import pytest
 
+from labeling.media.listings import Listing
 from labeling.tle.labels import Entry, LabelsTable, read_labels
 
 
@@ -32,7 +33,8 @@ def test_rows_for_one_file_are_its_boxes(tmp_path: Path) -> None:
 def test_a_file_is_found_in_any_spelling_that_fits_only_it(tmp_path: Path) -> None:
     table = read(tmp_path, "éclair.JPG;Elve", "ab.jpg;Halo", "AB.jpg;Sprite")
     names = ("./e\u0301clair.jpg", "AB.jpg", "Ab.jpg", "other.jpg")
-    labels = [entry and entry.label for entry in map(table.entry_for, names)]
+    listing = Listing(table.entries, tmp_path)
+    labels = [entry and entry.label for entry in (listing.find(tmp_path / name) for name in names)]
     assert labels == ["Elve", "Sprite", None, None]
 
 
