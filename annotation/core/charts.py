@@ -61,6 +61,36 @@ def chart(
     )
 
 
+@dataclass(frozen=True)
+class Bars:
+    """Stacked, from left to right."""
+
+    # Each name, its total, and its parts: start and length in percent, and style.
+    rows: list[tuple[str, float, list[tuple[str, str, int]]]]
+    keys: list[tuple[str, int]]  # each series, and its style
+
+
+def drawn(plot: Plot) -> Chart | Bars:
+    if plot.kind == "lines":
+        places = [float(place) for place in plot.places]
+        lines = {name: list(zip(places, values, strict=False)) for name, values in plot.series}
+        return chart(plot.title, plot.across, lines)
+    stacks = list(zip(*(values for _, values in plot.series), strict=True))
+    unit = 100 / (max(map(sum, stacks), default=0) or 1)
+
+    def parts(stack: Sequence[float]) -> list[tuple[str, str, int]]:
+        return [
+            (f"{unit * sum(stack[:place]):.2f}", f"{unit * value:.2f}", place % STYLES)
+            for place, value in enumerate(stack)
+            if value
+        ]
+
+    return Bars(
+        [(str(name), sum(one), parts(one)) for name, one in zip(plot.places, stacks, strict=True)],
+        [(name, place % STYLES) for place, (name, _) in enumerate(plot.series)],
+    )
+
+
 def _step(most: float) -> float:
     """The smallest round step of which a few reach `most`."""
     least = (most or 1) / TICKS

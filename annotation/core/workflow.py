@@ -161,7 +161,9 @@ class Workflow(ABC):
         """What `own_format` holds for these items, with the labels that their rows give."""
         return iter(())
 
-    def plots(self, entries: Iterable[tuple[Row, ItemPicture]]) -> list[Plot]:
+    def plots(
+        self, project: Project, rows: Iterable[Row], progress: Callable[[float], None]
+    ) -> list[Plot]:
         """For a dataset's card."""
         return []
 

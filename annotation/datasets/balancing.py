@@ -38,7 +38,9 @@ class Draw:
             available = {label: len(lots[stratum, label]) for label in classes}
             least = min(available.values())
             each = min(least, self.balance.most or least)
-            self.strata.append({"stratum": stratum, "available": available, "kept_each": each})
+            self.strata.append(
+                {"stratum": stratum, "available": list(available.items()), "kept_each": each}
+            )
             for label in classes:
                 self.highest[stratum, label] = max(
                     nsmallest(each, lots[stratum, label]), default=-1

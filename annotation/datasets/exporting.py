@@ -27,8 +27,7 @@ def start_export(
     project: Project, format: str, *, dataset: str = "", filter: Mapping[str, Any] = {}
 ) -> Export:
     """`dataset` is a version's name."""
-    if format not in (known := formats.formats_of(project)):
-        raise ValidationError(f"A {project.workflow} project exports as {', '.join(known)}.")
+    formats.format_named(project, format)
     chosen = cleaned(filter)
     labelled(project, chosen)  # it refuses an unknown class
     if dataset and chosen:
@@ -48,7 +47,7 @@ def discard(export: Export) -> None:
 
 def write_export(run: Run) -> None:
     export = Export.objects.get(job=run.job)
-    format = formats.formats_of(export.project)[export.format]
+    format = formats.format_named(export.project, export.format)
     dataset = export.dataset or Dataset(project=export.project, filter=export.filter)
     first = 0 if export.dataset else 0.2 if format.layout else 0.8  # freezing's share of the time
     with ExitStack() as stack:

@@ -35,6 +35,10 @@ class Layout:
     def write(self) -> Iterator[Row]:
         raise NotImplementedError
 
+    def note(self) -> str:
+        """For the README, in Markdown."""
+        return ""
+
     def entries(self) -> Iterator[tuple[Row, ItemPicture]]:
         for row, picture in manifest.entries(self.dataset, self.progress):
             if picture.key:
@@ -52,6 +56,12 @@ def content_of(row: Row, picture: ItemPicture) -> bytes:
 class ImageFolder(Layout):
     """Readers number the folders in sorted order, so every class has one, under its number."""
 
+    def note(self) -> str:
+        return (
+            "A file's name begins with its split. With `ImageFolder(root, allow_empty=True)`,"
+            " torchvision's class index is the class id."
+        )
+
     def write(self) -> Iterator[Row]:
         folders = {c["number"]: f"{c['number']:02}-{safe_name(c['name'])}" for c in self.classes}
         for row, picture in self.entries():
@@ -64,6 +74,9 @@ class ImageFolder(Layout):
 
 class Detection(Layout):
     """A background item has no box. An event without one is left out, or it would be one too."""
+
+    def note(self) -> str:
+        return f"{self.workflow.boxes_note} A picture with no box is of the background class."
 
     def boxed(self) -> Iterator[tuple[Row, tuple[int, int], Sequence[Box]]]:
         """Adds each picture, and yields its row, its size and its boxes."""

@@ -6,7 +6,7 @@ import json
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import asdict
 from pathlib import Path
-from typing import IO, Any
+from typing import Any
 
 from annotation.core.batches import batches
 from annotation.core.files import writing
@@ -44,7 +44,7 @@ def own_files(dataset: Dataset) -> Iterator[OwnFile]:
     return (OwnFile(**fields) for fields in _read(dataset.folder / OWN_FILES))
 
 
-def as_jsonl(dataset: Dataset) -> IO[bytes] | gzip.GzipFile:
+def as_jsonl(dataset: Dataset) -> gzip.GzipFile:
     return gzip.open(dataset.folder / ROWS)
 
 

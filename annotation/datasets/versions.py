@@ -91,4 +91,5 @@ def write_version(run: Run) -> None:
             shutil.rmtree(folder, ignore_errors=True)
             folder.parent.mkdir(exist_ok=True)
             shutil.move(dataset.folder, folder)
+            dataset.survey_job = enqueue("annotation.datasets.survey.survey_version")
             dataset.save()

@@ -1,7 +1,8 @@
 """Lightning, as the shared parts see it."""
 
 from argparse import ArgumentParser
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -9,6 +10,7 @@ from django.db.models import QuerySet
 from django.http import HttpRequest
 from django.urls import reverse
 
+from annotation.core.charts import Plot
 from annotation.core.models import Box, Item, Project, derived_folder
 from annotation.core.workflow import Feed, ItemPicture, Outcome, Row, Workflow
 from annotation.jobs.dispatch import enqueue
@@ -110,6 +112,13 @@ class Lightning(Workflow):
     def boxes_in(self, row: Row) -> Sequence[Box]:
         # An audit sample's box is round a change that screening itself did not believe in.
         return [row["pulse_box"]] if row["kind"] == Sample.Kind.PULSE else []
+
+    def plots(
+        self, project: Project, rows: Iterable[Row], progress: Callable[[float], None]
+    ) -> list[Plot]:
+        from annotation.workflows.lightning.plots import card_plots
+
+        return card_plots(rows, partial(self.frozen_pictures, project), progress)
 
     def feeds(self, project: Project) -> list[Feed]:
         return cameras.feeds(project)

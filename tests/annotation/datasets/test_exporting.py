@@ -10,15 +10,9 @@ from django.core.files.uploadedfile import SimpleUploadedFile
 from PIL import Image
 
 from annotation.datasets.splits import assign_splits, balance
+from tests.support.datasets import export
 from tests.support.project import run_jobs
 from tests.support.videos import grey_frames, write_video
-
-
-def export(admin, format):
-    started = admin.post("exports/", {"format": format}, 201)
-    admin.get(f"exports/{started['id']}/download/", 404)
-    run_jobs()
-    return admin.get(admin.get(f"exports/{started['id']}/")["download"])
 
 
 def table(data):
