@@ -54,10 +54,13 @@ def draw_sample(label: str, seed: int) -> NDArray[np.uint8]:
     return np.asarray(cv2.resize(picture, SIZE, interpolation=cv2.INTER_CUBIC))
 
 
+def lens_of(scene: int) -> Lens:
+    return "all_sky" if scene % 7 == 5 else "directional"
+
+
 @lru_cache(2)
 def _scene(number: int) -> Scene:
-    lens: Lens = "all_sky" if number % 7 == 5 else "directional"
-    return Scene(Clip(number, *DRAWN, light=LIGHTS[number % len(LIGHTS)], lens=lens))
+    return Scene(Clip(number, *DRAWN, light=LIGHTS[number % len(LIGHTS)], lens=lens_of(number)))
 
 
 def _attempt(label: str, shared: Scene, rng: np.random.Generator) -> list[Image] | None:

@@ -1,0 +1,1 @@
+"""The papers' studies: grids of recipes over the one trainer, and their reports."""
