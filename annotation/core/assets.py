@@ -3,6 +3,7 @@
 import hashlib
 import os
 import shutil
+import sys
 from collections.abc import Callable, Sequence
 from dataclasses import asdict, dataclass
 from pathlib import Path
@@ -11,12 +12,14 @@ from django.conf import settings
 
 from annotation.core.files import writing
 from annotation.core.models import Asset, Project
+from labeling.media.isolation import sign_of_life
 
 
 class OriginalMissing(Exception):
     def __init__(self) -> None:
         super().__init__(
-            "the original file has been moved or changed: import it again from where it is now"
+            "the original file has been moved or changed: search for it on the Folders page, "
+            "or import it again from where it is now"
         )
 
 
@@ -31,8 +34,17 @@ class Original:
 
 
 def content_hash(path: Path) -> str:
+    return _hash_of_first(path, sys.maxsize)
+
+
+def _hash_of_first(path: Path, size: int) -> str:
+    digest = hashlib.sha256()
     with path.open("rb") as file:
-        return hashlib.file_digest(file, "sha256").hexdigest()
+        while chunk := file.read(min(size, 1 << 20)):
+            digest.update(chunk)
+            size -= len(chunk)
+            sign_of_life()  # gigabytes from a network share take minutes
+    return digest.hexdigest()
 
 
 def as_text(path: str | Path) -> str:
@@ -95,7 +107,8 @@ def complete_asset(project: Project, original: Original) -> bool:
     if project.assets.filter(sha256=original.sha256).exists():
         return False
     for part in project.assets.filter(file=original.file, size__lt=original.size):
-        if bytes(part.location) == original.location and _begins_with(part):
+        here = bytes(part.location) == original.location
+        if here and _hash_of_first(part.path, part.size) == part.sha256:
             before = part.derived
             part.sha256 = original.sha256
             if before.exists():
@@ -105,15 +118,6 @@ def complete_asset(project: Project, original: Original) -> bool:
             shutil.rmtree(before, ignore_errors=True)
             return True
     return False
-
-
-def _begins_with(part: Asset) -> bool:
-    digest, left = hashlib.sha256(), part.size
-    with part.path.open("rb") as file:
-        while chunk := file.read(min(left, 1 << 20)):
-            digest.update(chunk)
-            left -= len(chunk)
-    return digest.hexdigest() == part.sha256
 
 
 def is_intact(asset: Asset) -> bool:

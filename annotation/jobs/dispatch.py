@@ -7,12 +7,12 @@ from typing import Any
 
 from django.conf import settings
 from django.db import transaction
+from django.db.models import QuerySet
 from django.utils import timezone
 
 from annotation.jobs.models import Job
-from annotation.jobs.runner import revive_dead
 
-RESEND_AFTER = timedelta(seconds=30)
+RESEND_AFTER = timedelta(seconds=3)
 
 # Quick checks that workers make every few seconds, to queue work that nobody asked for.
 CHORES: list[Callable[[], None]] = []
@@ -25,7 +25,7 @@ def enqueue(
 ) -> Job:
     """Record a job. `kind` is a dotted path, so the caller need not import what the job needs."""
     job = Job.objects.create(kind=kind, arguments=arguments, urgent=urgent, queue=queue)
-    # Bulk work waits for the sweeper, which keeps the broker's queue short for urgent jobs.
+    # Bulk work waits for the sweeper, which sends no more messages than there are free processes.
     if urgent and settings.REDIS_URL:
         transaction.on_commit(lambda: _send(job))
     return job
@@ -37,24 +37,34 @@ def cancel(job: Job) -> None:
 
 
 def resume(job: Job) -> None:
-    stopped = Job.objects.filter(pk=job.pk, state__in=[Job.State.FAILED, Job.State.CANCELLED])
-    stopped.update(state=Job.State.QUEUED, sent=None, lost=0, error="")
+    resume_all(Job.objects.filter(pk=job.pk))
 
 
-def sweep(queues: Collection[str], ahead: int) -> None:
-    """Revive dead jobs, and see that those next in turn have a message on its way."""
-    revive_dead()
-    queued = Job.objects.filter(state=Job.State.QUEUED).defer("arguments").order_by("-urgent", "id")
+def resume_all(jobs: QuerySet[Job]) -> int:
+    stopped = jobs.filter(state__in=[Job.State.FAILED, Job.State.CANCELLED])
+    return stopped.update(state=Job.State.QUEUED, sent=None, lost=0, error="", progress=0)
+
+
+def next_in_turn(queues: Collection[str], count: int) -> list[Job]:
+    """Urgent jobs, then models, then the rest."""
+    queued = Job.objects.filter(state=Job.State.QUEUED).order_by("-urgent", "id")
     upcoming: list[Job] = []
     if Job.Queue.GPU in queues:
         # One of a kind at a time: models then cannot take every process from screening, and
         # pre-labelling does not wait for hours of training.
-        busy = Job.objects.filter(state=Job.State.RUNNING).values("kind")
-        waiting = queued.filter(queue=Job.Queue.GPU).exclude(kind__in=busy)[:ahead]
-        upcoming += {job.kind: job for job in reversed(waiting)}.values()
+        models = queued.filter(queue=Job.Queue.GPU)
+        if models.exists():
+            busy = Job.objects.filter(state=Job.State.RUNNING).values("kind")
+            waiting = models.exclude(kind__in=busy)[: 4 * count]
+            upcoming += {job.kind: job for job in reversed(waiting)}.values()
     if Job.Queue.CPU in queues:
-        upcoming += queued.filter(queue=Job.Queue.CPU)[:ahead]
-    for job in upcoming:
+        upcoming += queued.filter(queue=Job.Queue.CPU)[:count]
+    return sorted(upcoming, key=lambda job: not job.urgent)[:count]
+
+
+def sweep(queues: Collection[str], free: int) -> None:
+    """See that a message is on its way for as many jobs as there are free processes."""
+    for job in next_in_turn(queues, free):
         if job.sent is None or job.sent < timezone.now() - RESEND_AFTER:
             _send(job)
 
@@ -62,10 +72,10 @@ def sweep(queues: Collection[str], ahead: int) -> None:
 def _send(job: Job) -> None:
     from kombu.exceptions import OperationalError
 
-    from annotation.jobs.worker import run
+    from annotation.jobs.worker import wake
 
     try:
-        run.apply_async([job.pk], queue=job.queue, retry=False)
+        wake.apply_async(queue=job.queue, retry=False)
     except OperationalError as error:
         log.warning("cannot reach the broker, so jobs wait: %s", error)
     else:

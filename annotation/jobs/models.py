@@ -3,7 +3,7 @@ from django.utils import timezone
 
 
 class Job(models.Model):
-    """The record of one piece of background work. Celery carries only its id."""
+    """The record of one piece of background work. Celery only wakes a process for it."""
 
     class State(models.TextChoices):
         QUEUED = "queued"
@@ -44,3 +44,24 @@ class Job(models.Model):
         if self.state != self.State.RUNNING or self.started is None or self.progress < 0.02:
             return None
         return (timezone.now() - self.started).total_seconds() * (1 / self.progress - 1)
+
+
+class Worker(models.Model):
+    """A `skysift worker`, as it last reported itself."""
+
+    REPORT_SECONDS, SILENT_SECONDS = 5, 30
+
+    host = models.CharField(max_length=255)
+    pid = models.PositiveIntegerField()
+    queues = models.JSONField(default=list)
+    processes = models.PositiveIntegerField(help_text="How many jobs it can run at once.")
+    busy = models.PositiveIntegerField(default=0, help_text="How many it is running.")
+    started = models.DateTimeField()
+    seen = models.DateTimeField()
+
+    class Meta:
+        constraints = [models.UniqueConstraint(fields=["host", "pid"], name="one_worker")]
+
+    @property
+    def alive(self) -> bool:
+        return (timezone.now() - self.seen).total_seconds() < self.SILENT_SECONDS

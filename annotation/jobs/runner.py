@@ -1,10 +1,12 @@
 """Running one job: claim its row, beat while it works, and commit only if still its owner."""
 
 import logging
+import os
 import threading
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
 from datetime import timedelta
+from typing import Any
 
 from django.db import InterfaceError, OperationalError, connection, transaction
 from django.db.models import F, QuerySet
@@ -12,10 +14,13 @@ from django.utils import timezone
 from django.utils.module_loading import import_string
 
 from annotation.jobs.models import Job
+from labeling.media.isolation import sign_of_life
 
 BEAT_SECONDS = 0.5  # also how often progress is written
-DEAD_AFTER = timedelta(seconds=25)  # longer than a beat can wait for SQLite's write lock
+# The default is longer than a beat can wait for SQLite's write lock.
+DEAD_AFTER = timedelta(seconds=float(os.environ.get("SKYSIFT_DEAD_SECONDS", 25)))
 MAX_LOST = 3
+DIED = f"the process working on it died {MAX_LOST} times"
 
 log = logging.getLogger(__name__)
 
@@ -33,11 +38,14 @@ class Run:
 
     def __init__(self, job: Job) -> None:
         self.job = job
-        self.row = Job.objects.filter(pk=job.pk, attempt=job.attempt, state=Job.State.RUNNING)
+        self.row = attempt_at(job)
+        self.committed = False
         self.share_done = 0.0
         self.current = True
 
     def progress(self, share: float) -> None:
+        """A job that neither calls this nor queries the database for long is taken to hang."""
+        sign_of_life()
         if not self.current:
             raise Superseded
         self.share_done = share
@@ -52,6 +60,7 @@ class Run:
             if not self.row.update(state=Job.State.DONE, progress=1, error=refusal):
                 raise Superseded
             yield
+        self.committed = True
 
     @contextmanager
     def beating(self) -> Iterator[None]:
@@ -75,33 +84,59 @@ class Run:
             thread.join()
 
 
+def attempt_at(job: Job) -> QuerySet[Job]:
+    """Its row, for as long as this attempt is the current one."""
+    return Job.objects.filter(pk=job.pk, attempt=job.attempt, state=Job.State.RUNNING)
+
+
+def claim(job: Job) -> bool:
+    """Begin an attempt at a queued job, unless someone else has since it was read."""
+    unclaimed = Job.objects.filter(pk=job.pk, attempt=job.attempt, state=Job.State.QUEUED)
+    job.state, job.attempt, job.started = Job.State.RUNNING, job.attempt + 1, timezone.now()
+    return bool(
+        unclaimed.update(
+            state=job.state, attempt=job.attempt, started=job.started, heartbeat=job.started
+        )
+    )
+
+
 def run_job(job_id: int) -> None:
-    """Run the job, unless someone else has claimed it."""
-    now = timezone.now()
-    with transaction.atomic():
-        if not Job.objects.filter(pk=job_id, state=Job.State.QUEUED).update(
-            state=Job.State.RUNNING, attempt=F("attempt") + 1, started=now, heartbeat=now
-        ):
-            return
-        job = Job.objects.get(pk=job_id)
+    """Run the job in this process, unless someone else has claimed it."""
+    if claim(job := Job.objects.get(pk=job_id)):
+        run_claimed(job)
+
+
+def run_claimed(job: Job) -> None:
     run = Run(job)
     try:
-        with run.beating(), suppress(Superseded):
-            import_string(job.kind)(run, **job.arguments)
-    except (OperationalError, InterfaceError):
-        log.exception("job %s lost the database", job_id)
+        with run.beating(), suppress(Superseded), connection.execute_wrapper(_query):
+            function = import_string(job.kind)
+            sign_of_life()
+            function(run, **job.arguments)
+    except (OperationalError, InterfaceError) as error:
+        log.warning("job %s lost the database: %s", job.pk, error)
         connection.close()
-        give_up_on(run.row)
+        give_up_on(run.row, f"the database failed it {MAX_LOST} times: {error}".splitlines()[0])
     except Exception as error:
         if not isinstance(error, JobError | OSError):
-            log.exception("job %s failed", job_id)
+            log.exception("job %s failed", job.pk)
         run.row.update(state=Job.State.FAILED, error=_cause(error))
     except BaseException:
-        # Interrupted, which is no fault of the job's: the next runner starts it at once.
-        run.row.update(state=Job.State.QUEUED, sent=None, progress=0)
+        hand_back(job)
         raise
     else:
-        run.row.update(state=Job.State.DONE, progress=1)
+        if not run.committed:
+            run.row.update(state=Job.State.DONE, progress=1)
+
+
+def _query(execute: Callable[..., Any], *query: Any) -> Any:
+    sign_of_life()
+    return execute(*query)
+
+
+def hand_back(job: Job) -> None:
+    """It was interrupted, which is no fault of the job's: the next runner starts it at once."""
+    attempt_at(job).update(state=Job.State.QUEUED, sent=None, progress=0)
 
 
 def _cause(error: Exception) -> str:
@@ -112,12 +147,10 @@ def _cause(error: Exception) -> str:
     return f"unexpected {type(error).__name__}: the worker's log has the details"
 
 
-def give_up_on(attempts: QuerySet[Job]) -> None:
+def give_up_on(attempts: QuerySet[Job], cause: str = DIED) -> None:
     """Queue again the jobs whose attempt died, or fail those that keep dying."""
     running = attempts.filter(state=Job.State.RUNNING)
-    running.filter(lost__gte=MAX_LOST - 1).update(
-        state=Job.State.FAILED, error=f"the process working on it died {MAX_LOST} times"
-    )
+    running.filter(lost__gte=MAX_LOST - 1).update(state=Job.State.FAILED, error=cause)
     running.update(state=Job.State.QUEUED, lost=F("lost") + 1, sent=None, progress=0)
 
 

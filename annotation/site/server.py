@@ -1,5 +1,6 @@
 """Gunicorn, set up for one machine."""
 
+import gc
 import signal
 import socket
 from typing import Any
@@ -13,11 +14,11 @@ from gunicorn.app.base import BaseApplication
 class Server(BaseApplication):  # type: ignore[misc]
     """It streams request bodies, so an upload of gigabytes is never held or copied twice."""
 
-    def __init__(self, listener: socket.socket, greeting: str) -> None:
+    def __init__(self, listener: socket.socket, greeting: str, processes: int) -> None:
         self.options = {
             "bind": f"fd://{listener.detach()}",
-            "workers": 1,
-            "threads": 16,
+            "workers": processes,
+            "threads": max(8, 16 // processes),  # each keeps a connection to the database
             "keepalive": 30,
             "graceful_timeout": 2,
             "preload_app": True,
@@ -37,4 +38,6 @@ class Server(BaseApplication):  # type: ignore[misc]
     def load(self) -> Any:
         get_resolver().url_patterns  # noqa: B018 - loads the views before the first request
         connection.close()  # not to be shared with a child
-        return get_wsgi_application()
+        application = get_wsgi_application()
+        gc.freeze()  # or a child's first collection would copy every page that it shares
+        return application

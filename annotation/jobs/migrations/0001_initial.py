@@ -74,4 +74,31 @@ class Migration(migrations.Migration):
                 ],
             },
         ),
+        migrations.CreateModel(
+            name="Worker",
+            fields=[
+                (
+                    "id",
+                    models.BigAutoField(
+                        auto_created=True, primary_key=True, serialize=False, verbose_name="ID"
+                    ),
+                ),
+                ("host", models.CharField(max_length=255)),
+                ("pid", models.PositiveIntegerField()),
+                ("queues", models.JSONField(default=list)),
+                (
+                    "processes",
+                    models.PositiveIntegerField(help_text="How many jobs it can run at once."),
+                ),
+                (
+                    "busy",
+                    models.PositiveIntegerField(default=0, help_text="How many it is running."),
+                ),
+                ("started", models.DateTimeField()),
+                ("seen", models.DateTimeField()),
+            ],
+            options={
+                "constraints": [models.UniqueConstraint(fields=("host", "pid"), name="one_worker")],
+            },
+        ),
     ]

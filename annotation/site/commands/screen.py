@@ -14,7 +14,7 @@ from annotation.jobs.cores import cores
 from annotation.site.console import Row, UsageError, positive, progress, report
 from labeling.lightning.settings import DEFAULT_THRESHOLDS, METHODS, Options, Polygon, Thresholds
 from labeling.media.folders import Found, find_files
-from labeling.media.isolation import Crash, map_isolated
+from labeling.media.isolation import STALL_SECONDS, Crash, map_isolated
 
 COLUMNS = ("file", "frames", "verdict", "pulses at", "notes")
 MOST_LISTED = 8  # pulses in a cell of the table
@@ -29,6 +29,13 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     add("--fq1", type=_amount, metavar="VALUE", help="a video with a lower FQ1 is quiet")
     add("--fq2", type=_amount, metavar="VALUE", help="a video with a lower FQ2 is quiet")
     add("--merge-to-fps", type=_amount, metavar="RATE", help="average frames down to this rate")
+    add(
+        "--stall",
+        type=positive,
+        default=os.environ.get("SKYSIFT_STALL_SECONDS") or STALL_SECONDS,
+        metavar="SECONDS",
+        help="refuse a video after this long with no progress (default: %(default)s)",
+    )
     add(
         "--mask",
         type=Path,
@@ -59,7 +66,7 @@ def run(args: argparse.Namespace) -> int:
     files = list(find_files(args.paths))
     with progress("Screening", len(files)) as advance:
         work = partial(_screen, options, thresholds)
-        results = map_isolated(work, files, args.jobs or cores(), advance)
+        results = map_isolated(work, files, args.jobs or cores(), advance, args.stall)
         rows = (
             {"file": found.path, **({"error": row.cause} if isinstance(row, Crash) else row)}
             for found, row in zip(files, results, strict=True)

@@ -6,14 +6,23 @@ import socket
 from argparse import ArgumentParser, Namespace
 from ipaddress import ip_address
 
-from annotation.site.console import UsageError
+from annotation.jobs.cores import cores
+from annotation.site.console import UsageError, positive
 from annotation.site.home import open_home
+
+MOST_PROCESSES = 4  # by default: PostgreSQL allows 100 connections unless told otherwise
 
 
 def add_arguments(parser: ArgumentParser) -> None:
     parser.add_argument("--host", default="127.0.0.1", help="0.0.0.0 lets other machines in")
     parser.add_argument("--port", type=int, default=8000, help="0 takes a free one")
     parser.add_argument("--no-worker", action="store_true", help="workers run elsewhere")
+    parser.add_argument(
+        "--processes",
+        type=positive,
+        metavar="N",
+        help=f"for requests (default: 1 on SQLite, else one a core, up to {MOST_PROCESSES})",
+    )
     parser.add_argument("--demo", action="store_true", help="add simulated data to an empty home")
 
 
@@ -27,6 +36,8 @@ def run(args: Namespace) -> int:
     host = f"[{host}]" if ":" in host else host
     os.environ.setdefault("SKYSIFT_HOSTS", host)
     open_home()
+    from django.db import connection
+
     from annotation.accounts.users import setup_token
     from annotation.core.projects import add_demos
     from annotation.site.kept_worker import KeptWorker
@@ -37,7 +48,10 @@ def run(args: Namespace) -> int:
     url = f"http://{host}:{port}/"
     setup = (token := setup_token()) and f"{url}setup/{token}/"
     greeting = f"Skysift is at {url}" + (f"\nCreate the first admin at {setup}" if setup else "")
-    server = Server(listener, json.dumps({"url": url, "setup": setup}) if args.json else greeting)
+    greeting = json.dumps({"url": url, "setup": setup}) if args.json else greeting
+    # SQLite has one writer, and more processes would only wait for it.
+    processes = 1 if connection.vendor == "sqlite" else min(cores(), MOST_PROCESSES)
+    server = Server(listener, greeting, args.processes or processes)
     worker, me = None if args.no_worker else KeptWorker(), os.getpid()
     try:
         server.run()

@@ -1,6 +1,10 @@
+import ctypes
 import multiprocessing
 import os
 import signal
+import time
+
+import pytest
 
 from labeling.media.isolation import Crash, map_isolated
 
@@ -33,9 +37,27 @@ def test_items_run_at_the_same_time_and_come_back_in_order():
     assert list(map_isolated(work, ["first", "second"], 2, lambda done: None)) == [True, None]
 
 
+def test_an_item_that_hangs_fails_alone_and_a_slow_one_that_reports_does_not():
+    def work(item, report):
+        if item == "hangs":
+            ctypes.PyDLL(None).pause()  # it keeps the interpreter's lock
+        for _ in range(15):
+            time.sleep(0.1)
+            report(0.5)
+        return item
+
+    results = map_isolated(work, ["hangs", "slow"], 2, lambda done: None, stall_seconds=1)
+    assert list(results) == [Crash("the decoder hung (no progress for 1 s)", hung=True), "slow"]
+
+
 def test_leaving_early_ends_the_work_that_is_running():
-    before = set(multiprocessing.active_children())
-    results = map_isolated(lambda item, _: item or signal.pause(), [1, 0], 2, lambda done: None)
-    assert next(results) == 1
+    second = multiprocessing.get_context("fork").SimpleQueue()
+
+    def work(item, report):
+        return second.get() if item == "first" else second.put(os.getpid()) or signal.pause()
+
+    results = map_isolated(work, ["first", "second"], 2, lambda done: None)
+    pid = next(results)
     results.close()
-    assert set(multiprocessing.active_children()) == before
+    with pytest.raises(ProcessLookupError):
+        os.kill(pid, 0)
