@@ -99,6 +99,14 @@ def register_assets(project: Project, originals: Sequence[Original]) -> dict[str
     return {asset.sha256: asset for asset in assets.all()}
 
 
+def complete_assets(project: Project, originals: Sequence[Original]) -> set[str]:
+    """`complete_asset` of each, with one query if none is known. Returns the grown ones' hashes."""
+    namesakes = project.assets.filter(file__in=[original.file for original in originals])
+    sizes = dict(namesakes.order_by("-size").values_list("file", "size"))
+    longer = (one for one in originals if one.size > sizes.get(one.file, one.size))
+    return {original.sha256 for original in longer if complete_asset(project, original)}
+
+
 def complete_asset(project: Project, original: Original) -> bool:
     """If this file was imported while it was still being copied, make that asset the whole file.
 

@@ -31,6 +31,11 @@ def enqueue(
     return job
 
 
+def enqueue_many(kind: str, count: int) -> list[Job]:
+    """Bulk jobs with no arguments: each finds its work by the row that points to it."""
+    return Job.objects.bulk_create(Job(kind=kind) for _ in range(count))
+
+
 def cancel(job: Job) -> None:
     """A running job stops when it next reports progress."""
     Job.objects.filter(pk=job.pk, state__in=Job.UNFINISHED).update(state=Job.State.CANCELLED)

@@ -86,7 +86,7 @@ def _import(
     with as_usage_errors(), progress("Reading", 1) as advance:
         for outcome in workflow_of(project).import_files(project, files, prepared, advance):
             if outcome.job and not args.no_wait:
-                waiting[outcome.job.pk].append(outcome)
+                waiting[outcome.job.pk].append(replace(outcome, job=None))
             else:
                 yield outcome.as_row()
     with progress("Working", len(waiting)) as advance:

@@ -1,6 +1,7 @@
 """Taking videos in, and asking for their screening. Nothing here decodes."""
 
 from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass, field
 from datetime import datetime
 from pathlib import Path
 from tempfile import TemporaryDirectory
@@ -10,11 +11,12 @@ from django.core.exceptions import ValidationError
 from django.core.files.uploadedfile import TemporaryUploadedFile
 from django.db import transaction
 
-from annotation.core.assets import Original, complete_asset, examine, keep, register_assets
+from annotation.core.assets import Original, complete_assets, examine, keep, register_assets
+from annotation.core.batches import batches
 from annotation.core.models import Asset, Project
 from annotation.core.reading import read_each
 from annotation.core.workflow import Outcome
-from annotation.jobs.dispatch import enqueue
+from annotation.jobs.dispatch import enqueue, enqueue_many
 from annotation.jobs.models import Job
 from annotation.workflows.lightning.frame_labels import FrameLabels
 from annotation.workflows.lightning.models import Camera, Video
@@ -22,6 +24,13 @@ from labeling.media.folders import Found
 from labeling.media.tables import TableError
 
 TASKS = "annotation.workflows.lightning.tasks"
+BATCH = 50  # videos saved in one transaction
+
+
+@dataclass(frozen=True)
+class Arrival:
+    original: Original
+    labels: dict[str, int] = field(default_factory=dict)  # by frame number
 
 
 def import_videos(
@@ -32,27 +41,37 @@ def import_videos(
 ) -> Iterator[Outcome]:
     from labeling.media.video import is_video_candidate
 
-    hashed = read_each(files, is_video_candidate, lambda found: examine(Path(found.path)), progress)
-    for found, original in zip(files, hashed, strict=True):
-        if isinstance(original, Outcome):
-            yield original
-            continue
+    def read(found: Found) -> Arrival | Outcome:
+        return Arrival(examine(Path(found.path)))
+
+    def labelled(found: Found, result: Arrival | Outcome) -> Arrival | Outcome:
         try:
-            labels = table.take(Path(found.path)) if table else {}
+            if table and isinstance(result, Arrival):
+                return Arrival(result.original, table.take(Path(found.path)))
         except TableError as error:
-            yield Outcome(found.path, error=f"in the labels table, {error}")
-            continue
-        video, outcome = add_video(camera, original, labels)
-        details = (
-            {"warning": f"it stays with the camera {video.camera}"}
-            if video.camera != camera
-            else {}
-        )
-        yield Outcome(
-            found.path, outcome, details=details, job=video.job if video.job.unfinished else None
-        )
+            return Outcome(found.path, error=f"in the labels table, {error}")
+        return result
+
+    def advance(share: float) -> None:
+        progress((done + share * len(batch)) / len(files))
+
+    done = 0
+    for batch in batches(files, BATCH):
+        hashed = list(read_each(batch, is_video_candidate, read, advance))
+        results = list(map(labelled, batch, hashed))
+        added = iter(add_videos(camera, [one for one in results if isinstance(one, Arrival)]))
+        for found, result in zip(batch, results, strict=True):
+            yield result if isinstance(result, Outcome) else _outcome(found, camera, *next(added))
+        done += len(batch)
     if table:
         yield from (Outcome(table.name, error=why) for why in table.untaken())
+
+
+def _outcome(found: Found, camera: Camera, video: Video, outcome: str) -> Outcome:
+    elsewhere = video.camera_id != camera.pk
+    details = {"warning": f"it stays with the camera {video.camera}"} if elsewhere else {}
+    job = video.job if video.job.unfinished else None
+    return Outcome(found.path, outcome, details=details, job=job)
 
 
 def keep_upload(project: Project, upload: TemporaryUploadedFile) -> Original:
@@ -68,34 +87,52 @@ def keep_upload(project: Project, upload: TemporaryUploadedFile) -> Original:
         return keep(path, path.name, unless_in=project)
 
 
-def add_video(
-    camera: Camera, original: Original, labels: dict[str, int] | None = None
-) -> tuple[Video, str]:
-    """The video, and whether it was added or a duplicate. One that had failed is tried again."""
-    grown = complete_asset(camera.project, original)
-    asset = register_assets(camera.project, [original])[original.sha256]
+def add_video(camera: Camera, original: Original) -> tuple[Video, str]:
+    return add_videos(camera, [Arrival(original)])[0]
+
+
+def add_videos(camera: Camera, arrivals: Sequence[Arrival]) -> list[tuple[Video, str]]:
+    """Each one's video, and whether it was added or a duplicate."""
+    originals = [arrival.original for arrival in arrivals]
+    grown = complete_assets(camera.project, originals)
+    assets = register_assets(camera.project, originals)
+    ids = [asset.pk for asset in assets.values()]
+    results, new = [], []
     with transaction.atomic():
-        Asset.objects.select_for_update(no_key=True).get(pk=asset.pk)
-        video = Video.objects.filter(asset=asset).select_related("job").first()
-        if video is None:
-            video = Video.objects.create(
-                project=camera.project,
-                asset=asset,
-                camera=camera,
-                job=enqueue(f"{TASKS}.screen_video"),
-                named_start=camera.start_in(asset.name),
-                imported_labels=labels or {},
-            )
-            return video, "added"
-        labels = labels or video.imported_labels
-        changed = grown or labels != video.imported_labels
+        list(Asset.objects.filter(pk__in=ids).select_for_update(no_key=True).order_by("pk"))
+        known = Video.objects.filter(asset__in=ids).select_related("job", "camera", "asset")
+        videos = {video.asset_id: video for video in known}
+        for arrival in arrivals:
+            asset = assets[arrival.original.sha256]
+            if video := videos.get(asset.pk):
+                has_grown = asset.sha256 in grown
+                grown.discard(asset.sha256)
+                if video.pk:
+                    _meet_again(video, arrival.labels or video.imported_labels, has_grown)
+                results.append((video, "added" if has_grown else "duplicate"))
+            else:
+                video = videos[asset.pk] = Video(project=camera.project, asset=asset, camera=camera)
+                video.named_start = camera.start_in(asset.name)
+                new.append(video)
+                results.append((video, "added"))
+            video.imported_labels = arrival.labels or video.imported_labels
+        for video, job in zip(new, enqueue_many(f"{TASKS}.screen_video", len(new)), strict=True):
+            video.job = job
+        Video.objects.bulk_create(new)
+    return results
+
+
+def _meet_again(video: Video, labels: dict[str, int], grown: bool) -> None:
+    """It is screened again only if it has changed, or had failed."""
+    relabelled = labels != video.imported_labels
+    if relabelled:
         video.imported_labels = labels
         video.save(update_fields=["imported_labels"])
-        rename_start(video, video.camera.start_in(asset.name))
-        if changed or video.job.state == Job.State.FAILED:
-            screen_again(video.pk, remeasure=grown or video.job.arguments.get("remeasure", False))
-            video.refresh_from_db()
-        return video, "added" if grown else "duplicate"
+    # A file that was moved under a name with no time keeps the time that it had.
+    rename_start(video, video.camera.start_in(video.asset.name) or video.named_start)
+    if grown or relabelled or video.job.state == Job.State.FAILED:
+        screen_again(video.pk, remeasure=grown or video.job.arguments.get("remeasure", False))
+        video.refresh_from_db()
 
 
 def rename_start(video: Video, named: datetime | None) -> None:
@@ -115,6 +152,8 @@ def screen_again(video_id: int, *, remeasure: bool = False) -> None:
         return
     if video.job.unfinished:
         remeasure |= video.job.arguments.get("remeasure", False)
+    # Its failure is now history, and leaves the status page.
+    Job.objects.filter(pk=video.job_id, state=Job.State.FAILED).update(state=Job.State.CANCELLED)
     # A job under way finds on finishing that it is no longer the video's, and saves nothing.
     video.job = enqueue(f"{TASKS}.screen_video", remeasure=remeasure)
     video.save(update_fields=["job"])
