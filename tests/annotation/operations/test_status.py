@@ -3,7 +3,7 @@ from datetime import timedelta
 from django.db import connection
 from django.test.utils import CaptureQueriesContext
 from django.utils import timezone
-from knox.models import AuthToken
+from knox.models import get_token_model
 from prometheus_client.parser import text_string_to_metric_families
 from rest_framework.test import APIClient
 
@@ -66,7 +66,7 @@ def test_a_failed_scan_names_its_project(airport, boss):
 
 def test_prometheus_reads_the_metrics_with_a_token(project, boss, storm):
     project.cameras.create(name='a "b"\n')
-    token = AuthToken.objects.create(boss.user)[1]
+    token = get_token_model().objects.create(boss.user)[1]
     headers = {"Authorization": f"Token {token}", "Accept": "application/openmetrics-text"}
     text = APIClient().get("/metrics", headers=headers).content.decode()
     values = {
