@@ -1,7 +1,9 @@
 """Reading the files of an import on every core."""
 
+import gc
 from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import contextmanager
 from pathlib import Path
 from typing import TypeVar
 
@@ -10,6 +12,19 @@ from annotation.jobs.cores import cores
 from labeling.media.folders import Found
 
 Result = TypeVar("Result")
+
+YOUNG_OBJECTS = 100_000  # between two garbage collections
+
+
+@contextmanager
+def rarely_collecting() -> Iterator[None]:
+    """An import makes objects so fast that searching them for cycles takes a third of its time."""
+    before = gc.get_threshold()
+    gc.set_threshold(YOUNG_OBJECTS)
+    try:
+        yield
+    finally:
+        gc.set_threshold(*before)
 
 
 def read_each(
@@ -33,8 +48,9 @@ def read_each(
     # Hashing and decoding release the interpreter, so threads are enough.
     threads = ThreadPoolExecutor(cores())
     try:
-        for done, result in enumerate(threads.map(attempt, files), 1):
-            progress(done / len(files))
-            yield result
+        with rarely_collecting():
+            for done, result in enumerate(threads.map(attempt, files), 1):
+                progress(done / len(files))
+                yield result
     finally:
         threads.shutdown(cancel_futures=True)

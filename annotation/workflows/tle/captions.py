@@ -6,6 +6,7 @@ from pathlib import Path, PurePath
 
 from annotation.core.labels import add_label, spelling
 from annotation.core.models import Label, Project
+from annotation.core.reading import rarely_collecting
 from annotation.workflows.tle.label_files import Export, Table
 from labeling.tle.exports import is_json, read_export
 from labeling.tle.labels import Entry
@@ -30,6 +31,7 @@ class Captions:
         self.labels = {spelling(label.name): label for label in self.project.labels.all()}
         self.by_folder: dict[tuple[str, str], Entry] = {}
 
+    @rarely_collecting()
     def read(self, path: Path, name: str) -> None:
         """Take labels from a file, which the user knows by `name`. Raises TableError."""
         if is_json(path):

@@ -58,14 +58,11 @@ class Importer:
                 if (asset := assets[arrival.original.sha256]).pk not in items:
                     fresh.setdefault(asset, arrival)
             items |= _create(captions, fresh)
-            decisions = {
-                items[asset.pk].pk: Decision(item=items[asset.pk], state=State.WAITING)
-                for asset in fresh
-            }
+            decisions: dict[int, Decision] = {}
             for arrival, label in good:
                 item = items[assets[arrival.original.sha256].pk]
                 if arrival.entry.group[:LONGEST_NAME] not in ("", item.group):
-                    Item.objects.filter(pk=item.pk).update(group=_group(arrival, ""))
+                    Item.objects.filter(pk=item.pk).update(group=arrival.entry.group[:LONGEST_NAME])
                 boxes = [] if not label or label.background else _clipped(arrival)
                 if label and (item.label_id, item.boxes, item.source) != (
                     label.pk,
@@ -73,13 +70,19 @@ class Importer:
                     Source.IMPORT,
                 ):
                     decisions[item.pk] = Decision(
-                        item=item,
+                        item_id=item.pk,
                         state=State.LABELLED,
-                        label=label,
+                        label_id=label.pk,
                         boxes=boxes,
                         source=Source.IMPORT,
                     )
-            decide(list(decisions.values()))
+            waiting = [pk for asset in fresh if (pk := items[asset.pk].pk) not in decisions]
+            decide(
+                [
+                    *decisions.values(),
+                    *(Decision(item_id=pk, state=State.WAITING) for pk in waiting),
+                ]
+            )
         added = {id(arrival) for arrival in fresh.values()}
         return [
             one if isinstance(one, Outcome) else _outcome(one[0], id(one[0]) in added)
@@ -114,17 +117,18 @@ class Importer:
 
 def _create(captions: Captions, fresh: dict[Asset, Arrival]) -> dict[int, Item]:
     project = captions.project
-    units = Unit.objects.bulk_create(Unit(project=project) for _ in fresh)
+    units = Unit.objects.bulk_create(Unit(project_id=project.pk) for _ in fresh)
     images = []
     for unit, (asset, arrival) in zip(units, fresh.items(), strict=True):
         station = as_text(arrival.entry.station or captions.station or arrival.capture.station)
         station = station[:LONGEST_NAME]
-        item = Item(project=project, unit=unit, asset=asset, group=_group(arrival, station))
-        item.camera, item.taken = station, _taken(arrival)
+        taken = _taken(arrival)
+        item = Item(project_id=project.pk, unit_id=unit.pk, asset_id=asset.pk)
+        item.group, item.camera, item.taken = _group(arrival, station, taken), station, taken
         images.append(
             TleImage(
                 item=item,
-                asset=asset,
+                asset_id=asset.pk,
                 width=arrival.width,
                 height=arrival.height,
                 plain_suffix=arrival.plain_suffix,
@@ -137,12 +141,12 @@ def _create(captions: Captions, fresh: dict[Asset, Arrival]) -> dict[int, Item]:
     return {image.asset_id: image.item for image in images}
 
 
-def _group(arrival: Arrival, station: str) -> str:
+def _group(arrival: Arrival, station: str, taken: datetime | None) -> str:
     """The table's group, else a station's night, whose pictures share a sky and a storm."""
     if arrival.entry.group:
         return arrival.entry.group[:LONGEST_NAME]
-    if time := _taken(arrival):
-        return f"{station} {time - timedelta(hours=12):%Y-%m-%d}"
+    if taken:
+        return f"{station} {taken - timedelta(hours=12):%Y-%m-%d}"
     return arrival.original.sha256
 
 
