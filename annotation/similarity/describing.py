@@ -49,7 +49,7 @@ def describe(project: Project, item_ids: Sequence[int], progress: Callable[[floa
             pictures = workflow_of(project).pictures(project.items.filter(pk__in=batch))
             paths = {picture.item_id: picture.path for picture in pictures}
             found = threads.map(read, map(paths.get, batch))
-            _save(project, dict(zip(batch, found, strict=True)))
+            save(project, dict(zip(batch, found, strict=True)))
             progress((done := done + len(batch)) / len(item_ids))
 
 
@@ -61,7 +61,7 @@ def _read(path: Path | None, composite: bool) -> Description | None:
 
 
 @transaction.atomic
-def _save(project: Project, found: dict[int, Description | None]) -> None:
+def save(project: Project, found: dict[int, Description | None]) -> None:
     project.lock()
     before = Print.objects.filter(pk__in=found)
     before.filter(readable=False).delete()
