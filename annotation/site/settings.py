@@ -179,6 +179,7 @@ REST_FRAMEWORK = {
     "EXCEPTION_HANDLER": "annotation.core.rest.handle_error",
 }
 KNOX_TOKEN_MODEL = "accounts.Token"
+MIGRATION_MODULES = {"knox": None}  # they would make its own table all the same
 REST_KNOX = {"TOKEN_TTL": None}
 SPECTACULAR_SETTINGS = {
     "TITLE": "Skysift",

@@ -9,12 +9,7 @@ import socket
 import subprocess
 import tempfile
 
-from tests.support.site import need, until
-
-
-def free_port():
-    with socket.create_server(("127.0.0.1", 0)) as listener:
-        return listener.getsockname()[1]
+from tests.support.site import free_port, need, until
 
 
 def listens(port):

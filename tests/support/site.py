@@ -4,6 +4,7 @@ import json
 import os
 import shutil
 import signal
+import socket
 import subprocess
 import sys
 import time
@@ -18,11 +19,16 @@ PASSWORD = "storm-chaser-9"
 
 def need(program, package):
     """A program's path. Without it the test skips, or in CI fails."""
-    found = shutil.which(program)
+    found = shutil.which(program) or shutil.which(program, path="/usr/sbin")
     found = found or next(iter(sorted(Path("/usr/lib/postgresql").glob(f"*/bin/{program}"))), None)
     if not found:
         (pytest.fail if os.environ.get("CI") else pytest.skip)(f"install {package}")
     return str(found)
+
+
+def free_port():
+    with socket.create_server(("127.0.0.1", 0)) as listener:
+        return listener.getsockname()[1]
 
 
 def until(condition, seconds=90):
@@ -89,6 +95,13 @@ class Site:
         self.server = self.start("serve", "--port", self.port, *words)
         self.url = self.server.stdout.readline().split()[-1].rstrip("/")
         self.port = self.url.rpartition(":")[2]
+
+    def serve_behind_proxy(self, *words):
+        """With SKYSIFT_URL the server prints the proxy's address, so its own port is chosen here."""
+        self.port = free_port()
+        self.server = self.start("serve", "--port", self.port, *words)
+        self.server.stdout.readline()
+        self.url = self.environment["SKYSIFT_URL"].rstrip("/")
 
     def call(self, token, path, body=None, method=None):
         request = urllib.request.Request(

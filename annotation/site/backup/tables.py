@@ -144,7 +144,10 @@ def make_tables(migrations: Sequence[Migration]) -> dict[str, Table]:
         for name in (*tables_after(known), "django_migrations") if known else ():
             cascade = "" if connection.vendor == "sqlite" else " CASCADE"
             cursor.execute(f"DROP TABLE IF EXISTS {quote(name)}{cascade}")
-        MigrationExecutor(connection).migrate(list(migrations))
+        executor = MigrationExecutor(connection)
+        whole = executor.migration_plan(executor.loader.graph.leaf_nodes())
+        plan = [step for step in whole if (step[0].app_label, step[0].name) in migrations]
+        executor.migrate(None, plan)
         tables = tables_after(migrations)
         for name in tables:
             cursor.execute(f"DELETE FROM {quote(name)}")  # a migration may have added rows
