@@ -97,7 +97,7 @@ class Site:
         self.port = self.url.rpartition(":")[2]
 
     def serve_behind_proxy(self, *words):
-        """With SKYSIFT_URL the server prints the proxy's address, so its own port is chosen here."""
+        """With SKYSIFT_URL the server prints the proxy's address, so its port is chosen here."""
         self.port = free_port()
         self.server = self.start("serve", "--port", self.port, *words)
         self.server.stdout.readline()

@@ -87,7 +87,7 @@ def test_a_days_work_over_tls_under_a_sub_path(proxied, page, tmp_path):
     page.click("text=New project")
     page.fill("[name=name]", MARKUP)
     page.fill("[name=slug]", "sky")
-    page.check("[name=workflow][value=tle]")
+    page.select_option("[name=workflow]", "tle")
     page.click("text=Create project")
     page.wait_for_url(project := f"{proxied.url}/projects/sky/")
     picture = write_image(tmp_path / "in" / f"{MARKUP}.png")
