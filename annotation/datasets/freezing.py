@@ -21,7 +21,7 @@ from annotation.core.models import Item, Project, Source, State
 from annotation.core.workflow import Row, workflow_of
 from annotation.datasets import manifest
 from annotation.datasets.balancing import Draw
-from annotation.datasets.manifest import Progress
+from annotation.datasets.manifest import AT_ONCE, Progress
 from annotation.datasets.models import Dataset
 from annotation.datasets.splits import SHARES, assign_splits
 from annotation.jobs.runner import JobError
@@ -119,7 +119,7 @@ def _read(dataset: Dataset, progress: Progress) -> Iterator[list[Row]]:
         *("pk", "asset__file", "label__number", "source"),
         *("group", "boxes", "asset__sha256", "asset__simulated"),
     )
-    for batch in batches(decided.iterator(2000)):
+    for batch in batches(decided.iterator(AT_ONCE), AT_ONCE):
         own = workflow.export(Item.objects.filter(pk__in=[pk for pk, *_ in batch]))
         yield [
             dict(zip(columns, (pk, file, "", number, source, "", *rest, *values), strict=True))

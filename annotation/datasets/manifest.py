@@ -69,4 +69,5 @@ def _write(path: Path, records: Iterable[dict[str, Any]]) -> str:
 
 def _read(path: Path) -> Iterator[dict[str, Any]]:
     with gzip.open(path, "rt", encoding="utf-8") as file:
-        yield from map(json.loads, file)
+        for lines in batches(file, AT_ONCE):  # twice as fast as a line at a time
+            yield from json.loads(f"[{','.join(lines)}]")
