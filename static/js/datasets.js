@@ -1,7 +1,8 @@
-// The forms that freeze and export carry the page's filter, with the sources that are ticked.
+// The forms that freeze and export carry a version, or the page's filter with the ticked sources.
 import { api } from "./api.js";
 import { $, $$, fieldsOf, notify } from "./dom.js";
 import { refreshSoon } from "./live.js";
+import { attempt } from "./page.js";
 
 function chosenFilter() {
   const boxes = $$("#choice [type=checkbox]");
@@ -10,18 +11,18 @@ function chosenFilter() {
   return { ...JSON.parse($("#choice").dataset.filter), ...(source.length < boxes.length && { source }) };
 }
 
-for (const form of $$("form[data-filtered]")) {
-  form.addEventListener("submit", async (event) => {
+for (const form of $$("form[data-posts]")) {
+  form.addEventListener("submit", (event) => {
     event.preventDefault();
-    $(".error", form).replaceChildren();
-    try {
-      const made = await api("POST", form.dataset.filtered, { ...fieldsOf(form), filter: chosenFilter() });
-      if (form.dataset.then) return location.assign(form.dataset.then.replace("{id}", made.id));
-      notify(form.dataset.says);
+    // The version is no field of the form: one named "dataset" would hide `form.dataset`.
+    const { posts, version, then } = form.dataset;
+    attempt(form, async () => {
+      const which = version ? { dataset: version } : { filter: chosenFilter() };
+      const made = await api("POST", posts, { ...fieldsOf(form), ...which });
+      if (then) return location.assign(then.replace("{id}", made.id));
+      notify("The export has begun.");
       refreshSoon();
-    } catch (error) {
-      $(".error", form).textContent = error.message;
-    }
+    });
   });
 }
 
