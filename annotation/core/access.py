@@ -15,6 +15,7 @@ from django.urls import reverse
 from annotation.accounts.models import User
 from annotation.core.models import Project, Role
 from annotation.core.workflow import workflow_of
+from inference.recipes import DEFAULT_RECIPES
 
 Right = Literal["view", "label", "review", "manage"]
 View = Callable[..., HttpResponseBase]
@@ -92,6 +93,7 @@ def render_page(
         "project": project,
         "workflow": workflow,
         "may": access,
+        "learns": project.workflow in DEFAULT_RECIPES,
         # Where units are shared, the review page is their own, and the queue has another.
         "queue_page": reverse("checks" if workflow.shared_units else "review", args=[project.slug]),
         "tabs": [f"{project.workflow}/tabs.html", "tabs.html"],

@@ -72,8 +72,8 @@ def show_units(access: Access, unit_ids: Sequence[int], *, openly: bool) -> list
     units: dict[int, list[dict[str, Any]]] = {unit: [] for unit in unit_ids}
     for item in items:
         if item["id"] in asked:
-            # Its thumbnail may be cut to the first person's box.
-            view = item["view"] | {"thumbnail": ""}
+            # A thumbnail is cut to the first person's box.
+            view = item["view"] | ({"thumbnail": item["view"]["picture"]} if item["boxes"] else {})
             units[item["unit"]].append(item | UNLABELLED | {"gold": False, "view": view})
         elif openly or item["state"] == State.WAITING or not (shared or item["unit"] in checked):
             # Beside a checked item, other labels would hint at the answer.

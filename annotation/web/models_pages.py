@@ -3,7 +3,7 @@
 import math
 from typing import Any
 
-from django.http import HttpRequest, HttpResponse
+from django.http import Http404, HttpRequest, HttpResponse
 from django.shortcuts import get_object_or_404
 
 from annotation.core import tally
@@ -23,6 +23,8 @@ SHADES = 4
 
 @project_page("review")
 def models(request: HttpRequest, access: Access) -> HttpResponse:
+    if access.project.workflow not in recipes.DEFAULT_RECIPES:
+        raise Http404
     project, loop = access.project, loop_of(access.project)
     latest = project.versions.select_related("job").defer("epochs").order_by("-pk")
     versions = list(latest[:VERSIONS_SHOWN])

@@ -54,7 +54,9 @@ function draw() {
   const counts = `${more ? "The first " : ""}${count(ids.length, "item")}${size ? `, ${size.toLocaleString("en")} selected` : ""}`;
   if ($("#counts").textContent !== counts) $("#counts").textContent = counts;
   const marked = itemAt(selection.mark);
-  const able = { none: size, gold: size, all: ids.length, details: marked, similar: marked, confirm: confirmable().length, undo: steps.length };
+  const confirming = confirmable().length;
+  $('[data-do="confirm"] span')?.replaceChildren(confirming ? "Confirm this page" : "Next page");
+  const able = { none: size, gold: size, all: ids.length, details: marked, similar: marked, confirm: confirming || wall.page.at(-1) < ids.length - 1, undo: steps.length };
   for (const button of $$("[data-do]")) if (button.dataset.do in able) button.disabled = !able[button.dataset.do];
   for (const button of $$("[data-label]")) button.disabled = !size;
 }
@@ -129,9 +131,9 @@ function confirm() {
   const items = places.filter((_, at) => images[at].naturalWidth).map(itemAt);
   const proposals = items.map(({ proposal }) => numbers.get(proposal.label));
   if (items.length && !press({ kind: "confirm", items: items.map(({ id }) => id), proposals }, ({ proposal }) => proposal.label)) return;
-  notify(`${count(items.length, "proposal")} confirmed.`);
+  if (items.length) notify(`${count(items.length, "proposal")} confirmed.`);
   // Those that were clicked out stay in view, ready for a class's key.
-  if (wall.page.some((place) => selection.places.has(place))) draw();
+  if (items.length && wall.page.some((place) => selection.places.has(place))) draw();
   else wall.scrollTo(wall.page.at(-1) + 1);
 }
 

@@ -9,6 +9,7 @@ const stage = new Stage(() => {});
 review({
   stage,
   pictureOf: (item) => item.view.picture,
+  thumbnailOf: (item) => item.view.thumbnail,
 
   show({ view }) {
     const { image } = picture(view.picture);

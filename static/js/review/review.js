@@ -20,6 +20,7 @@ const RELOAD_MS = 2000;
  *   show(item, next)  called once that picture is decoded; `next` may be undefined
  *   clear()
  *   stage
+ *   thumbnailOf(item) optional: for the other items of its unit
  *   marks()           optional: what else to save with the label, such as boxes
  */
 export function review(viewer) {
@@ -63,7 +64,7 @@ export function review(viewer) {
     const entry = item && picture(viewer.pictureOf(item));
     onShow = entry?.ready ? item : null;
     screen.showChoices(item);
-    screen.showSiblings(buffer.units[0], item, viewer.pictureOf, choose);
+    screen.showSiblings(buffer.units[0], item, viewer.thumbnailOf ?? viewer.pictureOf, choose);
     if (onShow) {
       viewer.show(item, upcoming().find((other) => other !== item));
       screen.showItem(item);
