@@ -11,7 +11,7 @@ from rest_framework.request import Request
 from rest_framework.response import Response
 from rest_framework_dataclasses.serializers import DataclassSerializer
 
-from annotation.api.serializers import MOST_ITEMS, Ids, ItemSerializer, ShownItemSerializer
+from annotation.api.serializers import MOST_ITEMS, IdList, ItemSerializer, ShownItemSerializer
 from annotation.core import checks
 from annotation.core.endpoints import Id, ProjectEndpoint
 from annotation.core.filters import ItemFilter, matching
@@ -33,7 +33,7 @@ class ItemEndpoint(ProjectEndpoint):
         return get_object_or_404(self.project.items.filter(checks.unconcealed(self.access)), pk=pk)
 
     def page_of(self, items: QuerySet[Item]) -> Response:
-        # Ids first, so that the database sorts a narrow index and joins only one page.
+        # IdList first, so that the database sorts a narrow index and joins only one page.
         page = self.paginate_queryset(items.values("pk")) or []
         return self.get_paginated_response(rows_of([row["pk"] for row in page]))
 
@@ -88,7 +88,7 @@ class Shown(ItemEndpoint):
 
 
 class GoldSerializer(serializers.Serializer[Any]):
-    items = Ids(write_only=True)
+    items = IdList(write_only=True)
     gold = serializers.BooleanField(write_only=True)
     changed = serializers.IntegerField(read_only=True)
 

@@ -102,7 +102,7 @@ class _Reader:
             return f"list of {self._type(self._resolved(spec['items']))}"
         choices = " | ".join(str(choice) for choice in spec.get("enum", ()) if choice)
         plain = choices or spec.get("format", "").removeprefix("int64") or spec.get("type", "JSON")
-        return str(plain).replace("double", "number") + (" or null" * spec.get("nullable", False))
+        return str(plain).replace("double", "number") + (" or null" if spec.get("nullable") else "")
 
     def _resolved(self, spec: Schema) -> Schema:
         target = spec.get("allOf", [spec])[0].get("$ref", "").rpartition("/")[2]

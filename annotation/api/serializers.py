@@ -22,7 +22,7 @@ class BoxField(serializers.ListField):
         super().__init__(child=Id(), min_length=4, max_length=4, **options)
 
 
-class Ids(serializers.ListField):
+class IdList(serializers.ListField):
     def __init__(self, **options: Any) -> None:
         super().__init__(child=Id(), max_length=MOST_AT_ONCE, **options)
 
@@ -129,9 +129,9 @@ class ReleaseSerializer(serializers.Serializer[Any]):
 class PressSerializer(serializers.Serializer[Any]):
     id = serializers.UUIDField(help_text="Made by the client, so that a retry saves once.")
     kind = serializers.ChoiceField([k for k in Action.Kind.values if k != Action.Kind.REVERT])
-    items = Ids(required=False)
+    items = IdList(required=False)
     filter = ItemFilter(required=False, help_text="In place of items: all that pass it.")
-    proposals = Ids(required=False, help_text="To confirm: each item's proposed class number.")
+    proposals = IdList(required=False, help_text="To confirm: each item's proposed class number.")
     seen = serializers.BooleanField(
         required=False, help_text="You saw the items' labels, so this is no blind answer."
     )

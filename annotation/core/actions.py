@@ -1,8 +1,8 @@
 """What a person does: label, confirm, flag, skip and undo."""
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
-from typing import Any
+from typing import Any, NamedTuple
 from uuid import UUID
 
 from django.core.exceptions import ValidationError
@@ -11,6 +11,7 @@ from django.db import transaction
 from annotation.accounts.models import User
 from annotation.core import checks, queue
 from annotation.core.access import Access
+from annotation.core.among import Ids
 from annotation.core.batches import batches
 from annotation.core.decisions import decide, lock_units, standing
 from annotation.core.filters import MOST_AT_ONCE, matching
@@ -34,8 +35,7 @@ class Press:
     undoes: UUID | None = None
 
 
-@dataclass(frozen=True)
-class Before:
+class Before(NamedTuple):
     """An item as a press finds it."""
 
     id: int
@@ -62,7 +62,7 @@ def perform(access: Access, press: Press) -> tuple[Action, bool]:
         return action, True
     ids = _named(access, press)
     units = lock_units(ids)
-    items = list(_before(ids))
+    items = _before(ids)
     # Checked here rather than in the query, which SQLite would answer by scanning the project.
     if not ids or [item.project for item in items] != [access.project.pk] * len(ids):
         raise ValidationError("Name one or more items of this project.")
@@ -95,10 +95,9 @@ def _named(access: Access, press: Press) -> list[int]:
     return ids
 
 
-def _before(ids: Sequence[int]) -> Iterator[Before]:
+def _before(ids: Sequence[int]) -> list[Before]:
     fields = "pk", "project", "state", "source", "boxes", "checked__gold", "prediction__box"
-    for batch in batches(ids):
-        yield from (Before(*row) for row in Item.objects.filter(pk__in=batch).values_list(*fields))
+    return [Before(*row) for row in Item.objects.filter(pk__among=Ids(ids)).values_list(*fields)]
 
 
 def _decide(access: Access, action: Action, press: Press, items: list[Before]) -> None:
@@ -120,12 +119,12 @@ def _decide(access: Access, action: Action, press: Press, items: list[Before]) -
         decisions.append(
             Decision(
                 item_id=item.id,
-                action=action,
+                action_id=action.pk,
                 state=State.LABELLED if label else State.FLAGGED,
-                label=label,
+                label_id=label.pk if label else None,
                 boxes=[] if label and label.background else boxes,
                 source=Source.PERSON,
-                by=access.user,
+                by_id=access.user.pk,
                 comment=press.comment,
                 # A doubt about an item in the overlap is worth a reviewer's look. Gold stays.
                 blind=item.id in asked and bool(label or item.gold),
@@ -136,7 +135,8 @@ def _decide(access: Access, action: Action, press: Press, items: list[Before]) -
     action.items, action.disputes = len(decisions), len(disputes)
     action.save(update_fields=["items", "disputes"])
     checks.draw(project, (item.id for item in items if chosen and item.source not in TRUSTED))
-    checks.refresh(project, (item.id for item in items if item.gold is not None))
+    if checked := [item.id for item in items if item.gold is not None]:
+        checks.refresh(project, checked)
 
 
 def _chosen(press: Press, items: list[Before], labels: dict[int, Label]) -> dict[int, Label]:
@@ -159,11 +159,11 @@ def _chosen(press: Press, items: list[Before], labels: dict[int, Label]) -> dict
 
 def _asked(access: Access, press: Press, items: list[Before]) -> set[int]:
     """The items that this person was shown without the label that they have."""
-    if press.seen or press.filter is not None:
+    labelled = [item.id for item in items if item.source in TRUSTED]
+    if press.seen or press.filter is not None or not labelled:
         return set()
-    labelled = (item.id for item in items if item.source in TRUSTED)
-    questions = access.user.questions.values_list("item", flat=True)
-    return {item for batch in batches(labelled) for item in questions.filter(item__in=batch)}
+    questions = access.user.questions.filter(item__among=Ids(labelled))
+    return set(questions.values_list("item", flat=True))
 
 
 def _disputes(
@@ -182,6 +182,8 @@ def _disputes(
         and item.source in TRUSTED
         and (not item.gold if decision.blind else not overrules)
     }
+    if not ours:
+        return []
     others = standing(ours, ignoring=access.user)
     people = User.objects.in_bulk({theirs.by_id for theirs in others.values() if theirs.by_id})
     flags = []

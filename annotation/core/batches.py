@@ -1,4 +1,4 @@
-"""Cutting a long list of ids into lists that one query can hold."""
+"""Cutting long work into pieces, for short transactions and flat memory."""
 
 from collections.abc import Iterable, Iterator
 from itertools import islice

@@ -13,7 +13,7 @@ from django.db.models import Exists, OuterRef, Q, QuerySet
 
 from annotation.accounts.models import User
 from annotation.core.access import Access
-from annotation.core.batches import batches
+from annotation.core.among import Ids
 from annotation.core.decisions import lock_units, not_undone
 from annotation.core.models import TRUSTED, Check, Item, Project, Question, State
 
@@ -32,36 +32,33 @@ def draw(project: Project, item_ids: Iterable[int]) -> None:
 
 def refresh(project: Project, item_ids: Iterable[int]) -> None:
     """Open or close these items' checks, by who has labelled them now."""
-    for batch in batches(item_ids):
-        gold = dict(Check.objects.filter(item__in=batch).values_list("item", "gold"))
-        if not gold:
-            continue
-        people, seeing = defaultdict(set), defaultdict(set)
-        labels = not_undone().filter(item__in=gold, by__isnull=False, state=State.LABELLED)
-        for item, by, blind in labels.values_list("item", "by", "blind"):
-            people[item].add(by)
-            if not blind:
-                seeing[item].add(by)
-        known = Item.objects.filter(pk__in=gold).values_list("pk", "state", "source")
-        wanted = [
-            item
-            for item, state, source in known
-            if (
-                state == State.LABELLED and source in TRUSTED
-                if gold[item]
-                # A second person who saw the label has settled it.
-                else len(seeing[item]) == 1 and len(people[item]) < project.overlap_people
-            )
-        ]
-        Check.objects.filter(item__in=gold.keys() - wanted).update(open=False)
-        Check.objects.filter(item__in=wanted).update(open=True)
+    gold = dict(Check.objects.filter(item__among=Ids(item_ids)).values_list("item", "gold"))
+    if not gold:
+        return
+    people, seeing, checked = defaultdict(set), defaultdict(set), Ids(gold)
+    labels = not_undone().filter(item__among=checked, by__isnull=False, state=State.LABELLED)
+    for item, by, blind in labels.values_list("item", "by", "blind"):
+        people[item].add(by)
+        if not blind:
+            seeing[item].add(by)
+
+    def is_wanted(item: int, state: str, source: str) -> bool:
+        if gold[item]:
+            return state == State.LABELLED and source in TRUSTED
+        # A second person who saw the label has settled it.
+        return len(seeing[item]) == 1 and len(people[item]) < project.overlap_people
+
+    known = Item.objects.filter(pk__among=checked).values_list("pk", "state", "source")
+    wanted = {row[0] for row in known if is_wanted(*row)}
+    Check.objects.filter(item__among=Ids(gold.keys() - wanted)).update(open=False)
+    Check.objects.filter(item__among=Ids(wanted)).update(open=True)
 
 
 @transaction.atomic
 def follow_settings(project: Project) -> None:
     overlap = project.checks.filter(gold=False, open=True)
     if project.overlap_percent:
-        refresh(project, list(overlap.values_list("item", flat=True)))
+        refresh(project, overlap.values_list("item", flat=True))
     else:
         overlap.delete()
 
@@ -70,22 +67,18 @@ def follow_settings(project: Project) -> None:
 def mark_gold(project: Project, item_ids: Sequence[int], gold: bool) -> int:
     """Returns how many changed. Only a label that some person stands behind can be gold."""
     lock_units(item_ids)
-    changed = 0
-    for batch in batches(item_ids):
-        if not gold:
-            changed += project.checks.filter(item__in=batch, gold=True).delete()[0]
-            continue
-        fit = Item.objects.filter(pk__in=batch, state=State.LABELLED, source__in=TRUSTED)
-        checks = [
-            Check(item_id=item, project=project, gold=True)
-            for item, owner in fit.exclude(checked__gold=True).values_list("pk", "project")
-            if owner == project.pk
-        ]
-        Check.objects.bulk_create(
-            checks, update_conflicts=True, unique_fields=["item"], update_fields=["gold", "open"]
-        )
-        changed += len(checks)
-    return changed
+    if not gold:
+        return project.checks.filter(item__among=Ids(item_ids), gold=True).delete()[0]
+    items = Item.objects.filter(pk__among=Ids(item_ids), state=State.LABELLED, source__in=TRUSTED)
+    checks = [
+        Check(item_id=item, project=project, gold=True)
+        for item, owner in items.exclude(checked__gold=True).values_list("pk", "project")
+        if owner == project.pk
+    ]
+    Check.objects.bulk_create(
+        checks, update_conflicts=True, unique_fields=["item"], update_fields=["gold", "open"]
+    )
+    return len(checks)
 
 
 def for_person(user: User, checks: QuerySet[Check]) -> QuerySet[Check]:

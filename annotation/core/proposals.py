@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from django.db import transaction
 from django.db.models import OuterRef, QuerySet, Subquery
 
+from annotation.core.among import Ids
 from annotation.core.batches import batches
 from annotation.core.decisions import lock_units
 from annotation.core.models import Item, Prediction
@@ -41,8 +42,6 @@ def remove(predictions: QuerySet[Prediction]) -> None:
 
 def _copy(ids: Sequence[int]) -> None:
     shown = Prediction.objects.filter(item=OuterRef("pk"), hidden=False)
-    for batch in batches(ids):
-        Item.objects.filter(pk__in=batch).update(
-            proposed=Subquery(shown.values("label")),
-            confidence=Subquery(shown.values("confidence")),
-        )
+    Item.objects.filter(pk__among=Ids(ids)).update(
+        proposed=Subquery(shown.values("label")), confidence=Subquery(shown.values("confidence"))
+    )

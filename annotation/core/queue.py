@@ -11,7 +11,7 @@ from django.utils import timezone
 
 from annotation.core import checks, tally
 from annotation.core.access import Access
-from annotation.core.batches import batches
+from annotation.core.among import Ids
 from annotation.core.models import Check, Item, Project, Skip, State, Ticket, Unit
 from annotation.core.workflow import workflow_of
 
@@ -125,8 +125,7 @@ def hold(access: Access, units: Sequence[int], page: str | None = None) -> list[
 
 
 def release(access: Access, units: Sequence[int]) -> None:
-    for batch in batches(units):
-        access.user.tickets.filter(unit__in=batch).delete()
+    access.user.tickets.filter(unit__among=Ids(units)).delete()
 
 
 def release_soon(access: Access, units: Sequence[int]) -> None:
@@ -134,8 +133,7 @@ def release_soon(access: Access, units: Sequence[int]) -> None:
 
 
 def release_finished(units: Sequence[int]) -> None:
-    for batch in batches(units):
-        Ticket.objects.filter(unit__in=batch, unit__open=False).delete()
+    Ticket.objects.filter(unit__among=Ids(units), unit__open=False).delete()
 
 
 def skips(access: Access) -> QuerySet[Skip]:

@@ -26,7 +26,8 @@ def show_items(access: Access, items: QuerySet[Item]) -> list[dict[str, Any]]:
         )
         if row["project"] == project.pk and row["state"] != State.WITHDRAWN
     }
-    flags = standing(pk for pk, row in rows.items() if row["state"] == State.FLAGGED)
+    flagged = [pk for pk, row in rows.items() if row["state"] == State.FLAGGED]
+    flags = standing(flagged) if flagged else {}
     return [
         {
             "id": pk,

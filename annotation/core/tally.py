@@ -5,7 +5,7 @@ from collections.abc import Mapping
 
 from django.db.models import Sum
 
-from annotation.core.batches import batches
+from annotation.core.among import Ids
 from annotation.core.models import Project, Tally
 
 Kind = tuple[int, str, int | None, str]  # project, state, label and source
@@ -44,5 +44,4 @@ def _fold() -> None:
     for row in rows:
         sums[row.project_id, row.state, row.label_id, row.source] += row.change
     _append(sums)
-    for batch in batches(row.pk for row in rows):
-        Tally.objects.filter(pk__in=batch).delete()
+    Tally.objects.filter(pk__among=Ids(row.pk for row in rows)).delete()

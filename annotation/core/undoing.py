@@ -9,8 +9,8 @@ from django.db.models import QuerySet
 
 from annotation.core import checks, queue
 from annotation.core.access import Access
-from annotation.core.decisions import TAKING_BACK, decide, lock_units, standing
-from annotation.core.models import Action, Decision, Project, Skip, State
+from annotation.core.decisions import TAKING_BACK, Standing, decide, lock_units, standing
+from annotation.core.models import Action, Decision, Project, Skip
 from annotation.core.workflow import workflow_of
 
 
@@ -61,21 +61,11 @@ def _items_of(actions: QuerySet[Action]) -> list[int]:
 
 
 def _restore(action: Action, item_ids: list[int]) -> None:
-    before, undecided = standing(item_ids), Decision(state=State.WAITING)
+    before, undecided = standing(item_ids), Standing()
     decide(
         [
-            Decision(
-                item_id=item,
-                action=action,
-                state=was.state,
-                label_id=was.label_id,
-                boxes=was.boxes,
-                source=was.source,
-                by_id=was.by_id,
-                comment=was.comment,
-            )
+            Decision(item_id=item, action_id=action.pk, **before.get(item, undecided)._asdict())
             for item in item_ids
-            for was in [before.get(item, undecided)]
         ]
     )
     action.items = len(item_ids)

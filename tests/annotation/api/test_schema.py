@@ -7,7 +7,7 @@ import pytest
 import schemathesis
 from django.core.wsgi import get_wsgi_application
 from hypothesis import HealthCheck, Phase, given, settings
-from knox.models import AuthToken
+from knox.models import get_token_model
 from schemathesis.checks import not_a_server_error
 from schemathesis.specs.openapi.checks import response_schema_conformance
 
@@ -20,8 +20,8 @@ EXAMPLES = int(os.environ.get("SKYSIFT_FUZZ_EXAMPLES", 8))  # for each endpoint,
 def api(routes, admin):
     admin.user.is_superuser = True
     admin.user.save()
-    token = AuthToken.objects.create(admin.user)[1]
-    schema = schemathesis.openapi.from_dict(admin.get("/api/v1/schema/?format=json"))
+    token = get_token_model().objects.create(admin.user)[1]
+    schema = schemathesis.openapi.from_dict(admin.client.get("/api/v1/schema/?format=json").json())
     schema.app = get_wsgi_application()
     return schema, {"Authorization": f"Token {token}"}
 

@@ -3,7 +3,7 @@ from collections import Counter
 
 import pytest
 
-from annotation.core import actions, batches, tally
+from annotation.core import actions, decisions, tally
 from annotation.core.models import Item, Prediction
 from annotation.core.proposals import set_hidden
 
@@ -75,7 +75,7 @@ def test_cursor_pages_hold_each_item_once(owner, images):
 
 
 def test_a_whole_filter_is_one_action_and_one_undo(owner, images, monkeypatch):
-    monkeypatch.setattr(batches.batches, "__defaults__", (4,))
+    monkeypatch.setattr(decisions, "ROWS_AN_INSERT", 4)
     owner.label("Elve", images[6])
     action = owner.press("label", filter={"camera": "south"}, label="Sprite")
     assert labels() == [None] * 6 + ["Sprite"] * 6
