@@ -18,6 +18,7 @@ COMMANDS = {
     "status": "Count a project's items.",
     "train": "Train a model on a project's labels.",
     "predict": "Classify pictures with a project's current model.",
+    "dataset": "Freeze, list and compare a project's dataset versions.",
     "export": "Write a project's labelled items.",
     "experiment": "Run one of the papers' studies on a project's labels.",
     "user": "Add a user, or give one a role in a project.",

@@ -4,6 +4,7 @@ from uuid import uuid4
 
 from annotation.core.models import Prediction
 from annotation.core.uploads import begin
+from annotation.jobs.models import Job
 from annotation.learning.loop import start_training
 from tests.support.images import write_image
 from tests.support.project import Member, add, run_jobs
@@ -104,6 +105,31 @@ ROUTES = [
     ("patch", API + "cameras/{camera}/", "admin"),
     ("get", API + "cameras/{camera}/tuning/", "admin"),
     ("post", API + "cameras/{camera}/screen/", "admin"),
+    ("get", "/projects/sky/exports/versions/{dataset}/", "admin"),
+    ("get", "/projects/sky/exports/versions/{dataset}/against/{dataset}/", "admin"),
+    ("get", API + "datasets/", "admin"),
+    ("post", API + "datasets/", "admin"),
+    ("get", API + "datasets/{dataset}/", "admin"),
+    ("get", API + "datasets/{dataset}/card/", "admin"),
+    ("get", API + "datasets/{dataset}/changes/", "admin"),
+    ("get", "/projects/sky/models/experiments/", "reviewer"),
+    ("get", API + "experiments/", "reviewer"),
+    ("post", API + "experiments/", "admin"),
+    ("get", API + "experiments/{experiment}/", "reviewer"),
+    ("get", API + "experiments/{experiment}/report/", "reviewer"),
+    ("get", API + "experiments/{experiment}/numbers/", "reviewer"),
+    ("post", API + "experiments/{experiment}/cancel/", "admin"),
+    ("post", API + "experiments/{experiment}/resume/", "admin"),
+    ("delete", API + "datasets/{dataset}/", "admin"),
+    ("get", "/projects/sky/folders/", "admin"),
+    ("get", API + "folders/", "admin"),
+    ("post", API + "folders/", "admin"),
+    ("get", API + "folders/{folder}/refused/", "admin"),
+    ("post", API + "folders/{folder}/look/", "admin"),
+    ("delete", API + "folders/{folder}/", "admin"),
+    ("get", API + "searches/", "admin"),
+    ("post", API + "searches/", "admin"),
+    ("get", API + "searches/{search}/", "admin"),
     ("get", API + "exports/", "admin"),
     ("post", API + "exports/", "admin"),
     ("get", API + "exports/{export}/", "admin"),
@@ -115,11 +141,20 @@ def real_routes(project, storm, tle, fog, airport, tmp_path):
     """The table, with ids of things that exist."""
     owner = Member(project, "admin", "owner")
     export = owner.post("exports/", {"format": "csv"}, 201)
+    dataset = owner.post("datasets/", {"name": "first"}, 201)["id"]
     run_jobs()
     parts = {"video": storm.pk, "camera": storm.camera_id, "sha256": storm.asset.sha256}
     parts |= {"item": project.items.first().pk, "export": export["id"]}
     parts |= {"invitation": owner.post("invitations/", {"role": "observer"}, 201)["id"]}
     parts |= {"member": Member(project, "observer", "guest").user.memberships.get().pk}
+    jobs = [Job.objects.create(state=Job.State.DONE) for _ in range(3)]
+    experiment = project.experiments.create(dataset_id=dataset, quick=True, job=jobs[0], measured=0)
+    experiment.folder.mkdir(parents=True, exist_ok=True)
+    experiment.report_path.touch()
+    experiment.numbers_path.touch()
+    parts |= {"dataset": dataset, "experiment": experiment.pk}
+    parts |= {"folder": project.folders.create(path=str(tmp_path), job=jobs[1]).pk}
+    parts |= {"search": project.searches.create(path=str(tmp_path), job=jobs[2]).pk}
     add(tle, write_image(tmp_path / "a.png"))
     Prediction.objects.create(item_id=parts["item"], model=0, heat=b"png")
     parts |= {"model": start_training(project).pk, "upload": begin(tle).pk}
