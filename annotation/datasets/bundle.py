@@ -5,7 +5,7 @@ import re
 import shutil
 from collections.abc import Iterator
 from contextlib import contextmanager
-from io import BufferedRandom
+from io import SEEK_END, BufferedRandom
 from pathlib import Path
 from tempfile import TemporaryFile
 from typing import IO, cast
@@ -66,7 +66,7 @@ def _entry(name: str) -> ZipInfo:
 
 def _copy(spool: IO[bytes], archive: ZipFile, name: str) -> None:
     entry = _entry(name)
-    entry.file_size = spool.seek(0, 2)  # from which the zip knows whether it needs 64 bits
+    entry.file_size = spool.seek(0, SEEK_END)  # from which the zip knows whether it needs 64 bits
     spool.seek(0)
     with archive.open(entry, "w") as target:
         shutil.copyfileobj(spool, target)

@@ -55,6 +55,8 @@ def cautions(facts: Mapping[str, Any]) -> Iterator[str]:
     for source in (Source.RULE, Source.MODEL):
         if count := facts["sources"][source]:
             yield f"Labelled by a {source}, and checked by no person: {count:,} {of} items."
+    if empty := [split for split in SHARES if not facts["splits"][split]]:
+        yield f"No item is in {' or '.join(empty)}: a group is never divided between splits."
 
 
 def readme(dataset: Dataset, about: str, left_out: Mapping[str, int]) -> str:

@@ -18,6 +18,7 @@ TERMS = (
     *("citeAs", "column", "extract", "field", "fileProperty", "fileObject", "fileSet", "format"),
     *("includes", "isLiveDataset", "jsonPath", "key", "md5", "parentField", "path", "recordSet"),
     *("references", "regex", "repeated", "replace", "separator", "source", "subField", "transform"),
+    *("equivalentProperty", "samplingRate"),
 )
 CONTEXT = {
     "@language": "en",

@@ -109,6 +109,8 @@ class StraddlingSet(Plain):
 
 class Straddling(Plain):
     looked_for = serializers.ListField(child=serializers.ChoiceField(list(REASONS)))
+    untimed = serializers.IntegerField(help_text="Events with no time to compare.")
+    unreadable = serializers.IntegerField(help_text="Events whose picture could not be read.")
     count = serializers.IntegerField(help_text="Of sets.")
     items = serializers.IntegerField()
     sets = StraddlingSet(many=True)

@@ -21,7 +21,7 @@ KEPT_SETS, KEPT_ITEMS = 1000, 20  # of a set; the rest are only counted
 REASONS = {
     "moment": "Taken within a second",
     "picture": "Near-duplicate pictures",
-    "file": "From the very same file",
+    "file": "Cut from the very same file",
 }
 
 
@@ -47,9 +47,13 @@ def straddling(dataset: Dataset, progress: Progress) -> dict[str, Any]:
             by_file[row["sha256"]].setdefault(row["split"], row["id"])
         elif row["label_id"] not in background:  # empty skies are all alike
             splits[row["id"]] = row["split"]
+    untimed = unreadable = 0
     if workflow.has_events:
         describe_missing(project, splits, progress)
         alike = {"moment": list(_moments(splits)), "picture": copies(project, list(splits))}
+        untimed = len(splits) - sum(map(len, alike["moment"]))
+        unread = project.prints.filter(readable=False).values_list("pk", flat=True)
+        unreadable = sum(pk in splits for pk in unread)
     else:
         splits = {pk: split for own in by_file.values() for split, pk in own.items()}
         alike = {"file": [list(own.values()) for own in by_file.values()]}
@@ -60,6 +64,8 @@ def straddling(dataset: Dataset, progress: Progress) -> dict[str, Any]:
                 reasons[tuple(sorted(items))].append(reason)
     return {
         "looked_for": list(alike),
+        "untimed": untimed,
+        "unreadable": unreadable,
         "count": len(reasons),
         "items": len({pk for items in reasons for pk in items}),
         "sets": [

@@ -40,7 +40,13 @@ def test_events_of_one_moment_and_like_pictures_are_reported_across_splits(
         (["picture"], {night[10]: "train", copy: "test"}),
     ]
     page = owner.get(f"/projects/tle/exports/versions/{tle.datasets.get().pk}/")
+    assert b"Events with no time to compare: 4." in page
     assert f'/projects/tle/grid/?like={copy}">{copy} in test'.encode() in page
+
+
+def test_a_card_admits_the_pictures_that_it_could_not_compare(night, owner, tmp_path):
+    (tmp_path / "in" / "01.jpg").unlink()
+    assert card(owner, freeze(owner, survey=True))["survey"]["straddling"]["unreadable"] == 1
 
 
 def test_visibility_reports_only_a_file_that_a_frozen_camera_repeated(
