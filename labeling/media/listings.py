@@ -32,10 +32,11 @@ class Listing(Generic[Listed]):
 
     def __init__(self, entries: dict[str, Listed], folder: Path) -> None:
         self.entries, self.folder, self.met = entries, folder.resolve(), set[str]()
+        self.places: dict[Path, str] = {}
 
     def find(self, path: Path) -> Listed | None:
         """Tables typed on Windows get the letter case wrong, so a sole match in any case counts."""
-        key = self.key_for(path)
+        key = self._key_for(path)
         if key not in self.entries:
             alike = self._by_folded_key.get(key.casefold(), [])
             if len(alike) != 1:
@@ -47,8 +48,11 @@ class Listing(Generic[Listed]):
     def unmet(self) -> dict[str, Listed]:
         return {key: entry for key, entry in self.entries.items() if key not in self.met}
 
-    def key_for(self, path: Path) -> str:
-        return key_of(os.path.relpath(path.parent.resolve() / path.name, self.folder))
+    def _key_for(self, path: Path) -> str:
+        # The folder is resolved, once, and the name is not: a link goes by its own.
+        if (parent := path.parent) not in self.places:
+            self.places[parent] = os.path.relpath(parent.resolve(), self.folder)
+        return key_of(f"{self.places[parent]}/{path.name}")
 
     @cached_property
     def _by_folded_key(self) -> dict[str, list[str]]:
@@ -69,8 +73,7 @@ def match_by_ending(keys: Iterable[str], paths: Collection[str]) -> dict[str, st
         (lambda parts: _loose((*parts[:-1], ADDED_PREFIX.sub("", parts[-1]))), _loose),
     ]
     for of_key, of_path in spellings:
-        taken = set(matched.values())
-        if len(taken) < min(len(listed), len(local)):
+        if len(matched) < min(len(listed), len(local)):
             # Once a spelling has placed a file, it still makes its name ambiguous in the next.
             _match(
                 {key: of_key(parts) for key, parts in listed.items()},

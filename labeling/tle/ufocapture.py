@@ -30,7 +30,8 @@ class Capture:
 
 def has_records(folder: str) -> bool:
     """One look at a folder, which spares a search beside each of its images if it has no XML."""
-    return any(entry.name.endswith(ENDINGS) for entry in os.scandir(folder))
+    with os.scandir(folder) as entries:
+        return any(entry.name.lower().endswith(".xml") for entry in entries)
 
 
 def capture_of(image_path: Path, recorded: bool = True) -> Capture:

@@ -1,9 +1,11 @@
 """A file of labels during an import: which image each entry is for, and which met none."""
 
+import os
 from collections.abc import Collection, Sequence
 from pathlib import Path, PurePath
 
-from labeling.media.listings import Listing, match_by_ending
+from annotation.core.assets import whole_path
+from labeling.media.listings import Listing, key_of, match_by_ending
 from labeling.tle.labels import Entry, LabelsTable, read_labels
 
 MOST_NAMED = 5
@@ -22,7 +24,9 @@ class Table:
 
     def faults(self, folders: Sequence[Path]) -> list[str]:
         """Its own, and its rows that should have met an image in these folders."""
-        within = [self.listing.key_for(folder) for folder in folders]
+        within = [
+            key_of(os.path.relpath(whole_path(folder), self.listing.folder)) for folder in folders
+        ]
         return self.problems + [
             f"it lists {entry.file}, which is not among the images"
             for key, entry in self.listing.unmet().items()

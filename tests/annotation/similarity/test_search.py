@@ -1,3 +1,4 @@
+import os
 from datetime import timedelta
 
 import cv2
@@ -139,3 +140,14 @@ def test_other_workflows_are_described(request, filled):
     assert project.prints.filter(readable=True).count() == len(ids)
     order = most_like(project, ids[-1], ids)
     assert order[0] == ids[-1] and sorted(order) == sorted(ids)
+
+
+@pytest.mark.parametrize("name", ["b.png", "b.bmp"])  # read as it is, and converted first
+def test_a_picture_that_has_rotted_on_disk_fails_alone(tle, tmp_path, name):
+    cv2.imwrite(str(path := tmp_path / name), sky(2))
+    ids = bring(tle, tmp_path, {"a": sky(1), "c": sky(3, "disc")})
+    stat = path.stat()
+    path.write_bytes(bytes(stat.st_size))
+    os.utime(path, ns=(stat.st_atime_ns, stat.st_mtime_ns))
+    index(tle)
+    assert most_like(tle, ids["a"], list(ids.values())) == [ids["a"], ids["c"], ids["b"]]
