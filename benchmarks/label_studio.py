@@ -192,8 +192,10 @@ def measure_page(tool: Tool, page: Page) -> Figures:
         for turn in range(HURRIED_PRESSES):
             time.sleep(max(0, begun + turn * pace / 1000 - time.monotonic()))
             label()
-        page.wait_for_timeout(3000)
-        lost = HURRIED_PRESSES - (tool.labelled() - before)
+        saved = None
+        while saved != (saved := tool.labelled() - before):  # a late save is not a lost one
+            page.wait_for_timeout(3000)
+        lost = HURRIED_PRESSES - saved
         figures[f"Presses lost at one per {pace} ms, of {HURRIED_PRESSES}"] = lost
     return figures | {"JavaScript, gzipped, kB": sum(map(len, map(gzip.compress, scripts))) / 1000}
 

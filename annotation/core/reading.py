@@ -4,15 +4,18 @@ import gc
 from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager
+from itertools import chain
 from pathlib import Path
 from typing import TypeVar
 
+from annotation.core.batches import batches
 from annotation.core.workflow import Outcome
 from annotation.jobs.cores import cores
 from labeling.media.folders import Found
 
 Result = TypeVar("Result")
 
+MOST_TOGETHER = 25  # files
 YOUNG_OBJECTS = 100_000  # between two garbage collections
 
 
@@ -49,7 +52,10 @@ def read_each(
     threads = ThreadPoolExecutor(cores())
     try:
         with rarely_collecting():
-            for done, result in enumerate(threads.map(attempt, files), 1):
+            # Handing a small file to a thread costs as much as reading it, so many go together.
+            shares = batches(files, min(len(files) // 1000 + 1, MOST_TOGETHER))
+            results = threads.map(lambda share: [attempt(found) for found in share], shares)
+            for done, result in enumerate(chain.from_iterable(results), 1):
                 progress(done / len(files))
                 yield result
     finally:
