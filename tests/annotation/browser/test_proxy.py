@@ -117,7 +117,8 @@ def test_a_days_work_over_tls_under_a_sub_path(proxied, page, tmp_path):
         unseen |= {link.split("?")[0].split("#")[0] for link in links if "/api/" not in link} - seen
 
     page.goto(f"{project}exports/")
-    page.click("text=Export CSV")
+    page.select_option("[name=format]", "csv")
+    page.click("button:text-is('Export')")
     with page.expect_download() as download:
         page.click("text=Download")
     assert f"{MARKUP}.png" in download.value.path().read_text()
