@@ -148,6 +148,8 @@ def make_tables(migrations: Sequence[Migration]) -> dict[str, Table]:
         whole = executor.migration_plan(executor.loader.graph.leaf_nodes())
         plan = [step for step in whole if (step[0].app_label, step[0].name) in migrations]
         executor.migrate(None, plan)
+        if connection.vendor == "postgresql":
+            cursor.execute("SET CONSTRAINTS ALL DEFERRED")  # migrating made some immediate
         tables = tables_after(migrations)
         for name in tables:
             cursor.execute(f"DELETE FROM {quote(name)}")  # a migration may have added rows
