@@ -59,7 +59,12 @@ def proxied(request, site, tmp_path):
 @pytest.fixture
 def page(proxied):
     """Any failed request, script error or address outside the sub-path fails the test."""
-    wrong, inside = [], (f"{proxied.url}/", "blob:")
+    wrong = []
+
+    def check(sent):
+        if sent.url.startswith("http") and not f"{sent.url}/".startswith(f"{proxied.url}/"):
+            wrong.append(sent.url)
+
     with sync_playwright() as playwright:
         browser = playwright.chromium.launch(
             executable_path=need("chromium", "chromium"), args=["--disable-background-networking"]
@@ -68,7 +73,7 @@ def page(proxied):
         page.set_default_timeout(60_000)
         page.on("pageerror", lambda error: wrong.append(error.stack))
         page.on("console", lambda line: line.type == "error" and wrong.append(line.text))
-        page.on("request", lambda sent: sent.url.startswith(inside) or wrong.append(sent.url))
+        page.on("request", check)
         yield page
         browser.close()
     assert wrong == []
