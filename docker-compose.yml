@@ -75,7 +75,7 @@ services:
     image: postgres:17
     restart: unless-stopped
     logging: *logging
-    command: postgres -c max_connections=300  # a running job holds two
+    command: postgres -c max_connections=300  # a running job holds up to three
     shm_size: 256mb
     environment:
       POSTGRES_USER: skysift
