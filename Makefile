@@ -1,7 +1,7 @@
 PYTHON ?= python3
 BIN = .venv/bin
 
-.PHONY: install run test lint lock
+.PHONY: install run test lint bench lock
 
 install: .venv/.installed
 
@@ -16,6 +16,9 @@ lint: .venv/.installed-dev
 	$(BIN)/ruff format --check .
 	$(BIN)/lint-imports --no-cache
 	SKYSIFT_HOME=$(CURDIR)/.mypy_cache/home $(BIN)/mypy
+
+bench: .venv/.installed-dev
+	$(BIN)/python -m benchmarks.everything $(ARGS)
 
 # Resolves afresh, so that the lock holds nothing that was installed by hand.
 lock:

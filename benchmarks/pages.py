@@ -5,19 +5,18 @@ python -m benchmarks.pages [--samples 30000] [--training]
 
 import argparse
 import hashlib
-import shutil
 import statistics
 import tempfile
 import time
-from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
-from playwright.sync_api import Page, sync_playwright
+from playwright.sync_api import Page
 
+from benchmarks.browsing import logged_in
 from benchmarks.fabricated import fabricate, use_home
 from labeling.simulator.clip import Clip
 from labeling.simulator.recording import write_clip
-from tests.support.site import PASSWORD, Site, until
+from tests.support.site import Site, until
 
 SIZE = (1280, 1024)
 PRESSES, PACE = 300, 0.1
@@ -78,7 +77,7 @@ def main() -> None:
     parser.add_argument("--samples", type=int, default=30_000)
     parser.add_argument("--training", action="store_true", help="also time it while a model trains")
     args = parser.parse_args()
-    with tempfile.TemporaryDirectory() as scratch, sync_playwright() as playwright:
+    with tempfile.TemporaryDirectory() as scratch:
         site = Site(Path(scratch))
         try:
             site.add_user("ada")
@@ -90,22 +89,12 @@ def main() -> None:
             site.server.terminate()  # filling the project holds the database for a minute
             site.server.wait()
             pictures = real_pictures(site)
-            with ThreadPoolExecutor(1) as aside:  # Django refuses to run inside Playwright's loop
-                aside.submit(use_home, site.home).result()
-                chosen = [pictures[n % len(pictures)] for n in range(args.samples)]
-                aside.submit(fabricate, "sky", chosen, SIZE).result()
+            use_home(site.home)
+            fabricate("sky", [pictures[n % len(pictures)] for n in range(args.samples)], SIZE)
             site.serve()
             site.call(token, "projects/sky/learning/", {"retrain": False}, "PATCH")
-            browser = playwright.chromium.launch(
-                executable_path=shutil.which("chromium"), args=["--disable-background-networking"]
-            )
-            page = browser.new_page(base_url=site.url, viewport={"width": 1440, "height": 900})
-            page.goto("/")
-            page.fill("[name=login]", "ada")
-            page.fill("[name=password]", PASSWORD)
-            page.keyboard.press("Enter")
-            page.wait_for_selector(".card")
-            measure(site, token, page, args.training)
+            with logged_in(site, "ada") as page:
+                measure(site, token, page, args.training)
         finally:
             site.close()
 
@@ -121,16 +110,6 @@ def measure(site: Site, token: str, page: Page, training: bool) -> None:
         print(f"{title}: {delays}; {saved} of {PRESSES} presses saved")
 
     review("Key press to next picture")
-    for name, path, body in [
-        ("take 1 unit", "queue/", {"count": 1}),
-        ("list 100 items", "items/", None),
-        ("status", "status/", None),
-        ("funnel", "funnel/", None),
-    ]:
-        print(
-            f"API, {name}: {timed(lambda p=path, b=body: site.call(token, f'projects/sky/{p}', b))}"
-        )
-    print(f"Project page: {timed(lambda: page.request.get('/projects/sky/'))}")
 
     page.goto("/projects/demo-visibility/review/")
     page.wait_for_selector("[data-item]")
@@ -145,15 +124,6 @@ def measure(site: Site, token: str, page: Page, training: bool) -> None:
             lambda: site.call(token, f"projects/sky/models/{model['id']}/")["job"]["progress"], 300
         )
         review("The same while ResNet18 trains")
-
-
-def timed(call) -> str:
-    seconds = []
-    for _ in range(21):
-        start = time.perf_counter()
-        call()
-        seconds.append(time.perf_counter() - start)
-    return f"median {1000 * statistics.median(seconds):.0f} ms"
 
 
 if __name__ == "__main__":
