@@ -1,0 +1,77 @@
+"""Many short simulated clips, and what running Skysift on them costs."""
+
+import os
+from collections.abc import Iterable
+from contextlib import suppress
+from pathlib import Path
+
+import av
+import numpy as np
+
+SIZE, FRAMES, FPS = (160, 128), 40, 25
+SCENES = 20  # one has a flash: most of a network's files hold nothing
+CAMERAS = 5
+
+
+def write_clips(folder: Path, count: int, first: int = 0) -> list[Path]:
+    """Copies of a few scenes, each with its number in a padding box, so that all hashes differ."""
+    folder.mkdir(parents=True)
+    scenes = [_scene(folder / "scene.mp4", seed) for seed in range(SCENES)]
+    paths = []
+    for number in range(first, first + count):
+        paths.append(path := folder / f"camera{number % CAMERAS}" / f"{number:06}.mp4")
+        path.parent.mkdir(exist_ok=True)
+        path.write_bytes(scenes[number % SCENES] + b"\0\0\0\x10free" + number.to_bytes(8))
+    return paths
+
+
+def _scene(path: Path, seed: int) -> bytes:
+    rng = np.random.default_rng(seed)
+    y, x = np.mgrid[: SIZE[1], : SIZE[0]]
+    sky = 40 + 8 * np.sin(x / 17 + seed) + 6 * np.cos(y / 11)
+    glow = 120 * np.exp(-((x - 40) ** 2 + (y - 32) ** 2) / 2500)
+    with av.open(path, "w") as container:
+        stream = container.add_stream("mpeg4", rate=FPS, width=SIZE[0], height=SIZE[1])
+        for number in range(FRAMES):
+            light = sky + rng.normal(0, 2, sky.shape) + glow * ((seed, number) == (0, FRAMES // 2))
+            picture = light.clip(0, 255).astype(np.uint8)
+            container.mux(stream.encode(av.VideoFrame.from_ndarray(picture, "gray")))
+        container.mux(stream.encode())
+    content = path.read_bytes()
+    path.unlink()
+    return content
+
+
+def descendants(pid: int) -> list[int]:
+    """A process and all below it."""
+    children: dict[int, list[int]] = {}
+    for other in filter(str.isdecimal, os.listdir("/proc")):  # noqa: PTH208
+        with suppress(OSError):
+            children.setdefault(int(_stat(int(other))[1]), []).append(int(other))
+    found = [pid]
+    for parent in found:
+        found += children.get(parent, [])
+    return found
+
+
+def cpu_seconds(pids: Iterable[int]) -> float:
+    """Theirs, with that of their children that have ended."""
+    ticks = 0
+    for pid in pids:
+        with suppress(OSError):
+            ticks += sum(map(int, _stat(pid)[11:15]))
+    return ticks / os.sysconf("SC_CLK_TCK")
+
+
+def megabytes(pids: Iterable[int]) -> float:
+    """Their PSS: a page that several share is counted once."""
+    total = 0
+    for pid in pids:
+        with suppress(OSError):
+            lines = Path(f"/proc/{pid}/smaps_rollup").read_text().splitlines()
+            total += sum(int(line.split()[1]) for line in lines if line.startswith("Pss:"))
+    return total * 1024 / 1e6
+
+
+def _stat(pid: int) -> list[str]:
+    return Path(f"/proc/{pid}/stat").read_text().rpartition(")")[2].split()
