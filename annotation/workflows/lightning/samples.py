@@ -8,7 +8,7 @@ from django.db import transaction
 from annotation.core.access import Access
 from annotation.core.actions import Press, perform
 from annotation.core.decisions import add_items, decide, lock_units
-from annotation.core.models import TRUSTED, Decision, Item, Source, State, Unit
+from annotation.core.models import TRUSTED, Decision, Item, Label, Source, State, Unit
 from annotation.workflows.lightning import audit, pictures, traces
 from annotation.workflows.lightning.classes import NOTHING
 from annotation.workflows.lightning.models import Sample, Video
@@ -41,6 +41,9 @@ def plan(video: Video, measures: Measures, pulses: Sequence[Pulse]) -> list[list
 
 def reconcile(video: Video, units: list[list[Sample]]) -> None:
     """Add what is planned and withdraw what no longer is. A person's decision always stays."""
+    if not (video.verdict or video.imported_labels):
+        _add_first(video, units)
+        return
     lock_units(video.asset.items.values_list("pk", flat=True))
     existing = {sample.frame: sample for sample in video.samples.select_related("item")}
     personal = [sample for sample in existing.values() if sample.item.source in TRUSTED]
@@ -60,17 +63,12 @@ def reconcile(video: Video, units: list[list[Sample]]) -> None:
             unit = unit or Unit.objects.create(project=video.project)
             item = sample.item = old.item if old else _new_item(video, unit, sample)
             sample.save(force_insert=old is None)
-            decision = Decision(item=item, state=State.WAITING)
-            if sample.kind == Kind.BACKGROUND:
-                decision = Decision(
-                    item=item, state=State.LABELLED, label=nothing, source=Source.RULE
-                )
             if (
                 old is None
                 or item.state == State.WITHDRAWN
                 or _is_background(old) != _is_background(sample)
             ):
-                decisions.append(decision)
+                decisions.append(_proposal(sample, nothing))
     pulses = [sample for unit in units for sample in unit if sample.found]
     for sample in personal:
         if sample.found != any(pulse.first <= sample.frame <= pulse.last for pulse in pulses):
@@ -85,8 +83,28 @@ def reconcile(video: Video, units: list[list[Sample]]) -> None:
     )
 
 
+def _add_first(video: Video, units: list[list[Sample]]) -> None:
+    """For a video with no sample yet: a few queries, however many it gets."""
+    rows = Unit.objects.bulk_create(Unit(project=video.project) for _ in units)
+    placed = [(row, sample) for row, unit in zip(rows, units, strict=True) for sample in unit]
+    items = add_items(_item(video, row, sample, video.asset.sha256) for row, sample in placed)
+    for (_, sample), item in zip(placed, items, strict=True):
+        sample.item = item
+    samples = Sample.objects.bulk_create(sample for _, sample in placed)
+    nothing = video.project.labels.get(name=NOTHING)
+    decide([_proposal(sample, nothing) for sample in samples])
+
+
+def _proposal(sample: Sample, nothing: Label) -> Decision:
+    if _is_background(sample):
+        return Decision(item=sample.item, state=State.LABELLED, label=nothing, source=Source.RULE)
+    return Decision(item=sample.item, state=State.WAITING)
+
+
 def apply_imported(video: Video, measures: Measures, units: list[list[Sample]]) -> None:
     """Give the frames that a labels table named their samples and labels."""
+    if not video.imported_labels:
+        return
     planned = {s.frame: s for unit in units for s in unit if s.kind == Kind.PULSE}
     existing = {sample.frame: sample for sample in video.samples.select_related("item")}
     decisions = []
@@ -156,9 +174,13 @@ def _new_item(video: Video, unit: Unit, sample: Sample) -> Item:
     asset = video.asset
     # A file that was completed after its import has a new hash, but is still one group.
     group = asset.items.values_list("group", flat=True).first() or asset.sha256
-    item = Item(project=video.project, unit=unit, asset=asset, group=group)
+    return add_items([_item(video, unit, sample, group)])[0]
+
+
+def _item(video: Video, unit: Unit, sample: Sample, group: str) -> Item:
+    item = Item(project=video.project, unit=unit, asset=video.asset, group=group)
     item.camera, item.taken = video.camera.name, video.time_of(sample.seconds)
-    return add_items([item])[0]
+    return item
 
 
 def _from_pulse(

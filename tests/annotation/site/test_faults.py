@@ -101,7 +101,7 @@ def samples(network, slug):
     ids = "&".join(f"id={item['id']}" for item in network.items(slug))
     shown = network.api(f"projects/{slug}/items/shown/?{ids}")
     assert network.api(f"projects/{slug}/status/")["items"] == len(shown)
-    return sorted((one["file"], one["frame"]) for one in shown)
+    return sorted((one["view"]["file"], one["view"]["frame"]) for one in shown)
 
 
 def failures(network, slug):
