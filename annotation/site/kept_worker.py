@@ -1,56 +1,79 @@
-"""The worker that `skysift serve` keeps running beside itself."""
+"""The worker that `skysift serve` keeps running beside itself.
 
+It is forked, so it shares the memory of all that the server has loaded, and need not load it again.
+"""
+
+import gc
 import os
 import signal
-import subprocess
-import sys
-import threading
+import socket
 import time
+import traceback
+from collections.abc import Callable
 from contextlib import suppress
 
+from django.db import connection
+
+from annotation.site.commands.worker import serve_queues
 from annotation.site.console import say
 
-CHECK_SECONDS, STOP_SECONDS = 2, 0.7
+CHECK_SECONDS, RESTART_SECONDS, STOP_SECONDS = 0.1, 2, 0.7
 
 
 class KeptWorker:
-    def __init__(self) -> None:
-        self._stopping = threading.Event()
-        self._process = self._start()
-        self._keeper = threading.Thread(target=self._keep, daemon=True)
-        self._keeper.start()
+    def __init__(self, listener: socket.socket) -> None:
+        server = os.getpid()
+
+        def keep() -> None:
+            listener.close()
+            _keep(server)
+
+        connection.close()  # not to be shared with a child
+        gc.freeze()  # or a child's first collection would copy every page that it shares
+        # A process of its own does the keeping, since the server's is no longer safe to fork.
+        self._keeper = _fork(keep)
 
     def stop(self) -> None:
-        self._stopping.set()
-        self._keeper.join()
-        # The pool's manager is held still, or it would replace its children and wait for jobs.
-        self._process.send_signal(signal.SIGSTOP)
+        with suppress(ProcessLookupError, ChildProcessError):  # gunicorn reaps any child
+            os.kill(self._keeper, signal.SIGTERM)
+            os.waitpid(self._keeper, 0)
+
+
+def _keep(server: int) -> None:
+    keeper, stopping = os.getpid(), []
+    signal.signal(signal.SIGTERM, lambda *_: stopping.append(True))
+
+    def wanted() -> bool:
+        return not stopping and os.getppid() == server
+
+    while wanted():
+        worker = _fork(lambda: serve_queues(parent=keeper))
+        while wanted() and not os.waitpid(worker, os.WNOHANG)[0]:
+            time.sleep(CHECK_SECONDS)
         with suppress(ProcessLookupError):
-            os.killpg(self._process.pid, signal.SIGTERM)  # each hands its job back to the queue
-            time.sleep(STOP_SECONDS)
-        self._kill_children()
+            if not wanted():
+                # The pool's manager is held still, or it would replace its children.
+                os.kill(worker, signal.SIGSTOP)
+                try:
+                    os.killpg(worker, signal.SIGTERM)  # each hands its job back to the queue
+                    time.sleep(STOP_SECONDS)
+                finally:
+                    os.kill(worker, signal.SIGKILL)
+            os.killpg(worker, signal.SIGKILL)
+        if wanted():
+            say("The worker has stopped. Starting another.")
+            time.sleep(RESTART_SECONDS)
 
-    def _keep(self) -> None:
-        while not self._stopping.wait(CHECK_SECONDS):
-            if self._process.poll() is not None:
-                say("The worker has stopped. Starting another.")
-                self._kill_children()
-                self._process = self._start()
 
-    def _kill_children(self) -> None:
-        with suppress(ProcessLookupError):
-            os.killpg(self._process.pid, signal.SIGKILL)
-
-    @staticmethod
-    def _start() -> subprocess.Popen[bytes]:
-        # -P keeps a user's own `labeling/` folder from being imported. Its own session lets the
-        # worker and its children be stopped as one.
-        command = [
-            sys.executable,
-            "-P",
-            "-m",
-            "annotation.site",
-            "worker",
-            f"--parent={os.getpid()}",
-        ]
-        return subprocess.Popen(command, stdin=subprocess.DEVNULL, start_new_session=True)
+def _fork(work: Callable[[], None]) -> int:
+    """In a session of its own, so that it and its children can be stopped as one."""
+    if pid := os.fork():
+        return pid
+    try:
+        os.setsid()
+        signal.signal(signal.SIGTERM, signal.SIG_DFL)
+        work()
+    except Exception:
+        traceback.print_exc()
+    finally:
+        os._exit(0)

@@ -51,10 +51,9 @@ def run(args: Namespace) -> int:
     greeting = json.dumps({"url": url, "setup": setup}) if args.json else greeting
     # SQLite has one writer, and more processes would only wait for it.
     processes = 1 if connection.vendor == "sqlite" else min(cores(), MOST_PROCESSES)
-    server = Server(listener, greeting, args.processes or processes)
-    worker, me = None if args.no_worker else KeptWorker(), os.getpid()
+    worker, me = None if args.no_worker else KeptWorker(listener), os.getpid()
     try:
-        server.run()
+        Server(listener, greeting, args.processes or processes).run()
     finally:
         if worker and os.getpid() == me:  # the server's own children leave through here too
             worker.stop()

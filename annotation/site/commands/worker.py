@@ -1,7 +1,7 @@
 """`skysift worker`: run background jobs."""
 
 import os
-from argparse import SUPPRESS, ArgumentParser, Namespace
+from argparse import ArgumentParser, Namespace
 
 from annotation.jobs.cores import SCREENING, cores, give_way
 from annotation.site.console import positive
@@ -13,16 +13,21 @@ QUEUES = ["cpu", "gpu"]
 def add_arguments(parser: ArgumentParser) -> None:
     parser.add_argument("--queue", choices=QUEUES, help="gpu runs models (default: both)")
     parser.add_argument("--jobs", type=positive, metavar="N", help="at once (default: one a core)")
-    parser.add_argument("--parent", type=int, help=SUPPRESS)
 
 
 def run(args: Namespace) -> int:
+    open_home()
+    serve_queues(args.queue, args.jobs)
+    return 0
+
+
+def serve_queues(
+    queue: str | None = None, jobs: int | None = None, parent: int | None = None
+) -> None:
     give_way(SCREENING)
     os.environ.setdefault("CELERY_SKIP_CHECKS", "1")  # they would load every view
-    open_home()
     from annotation.jobs.worker import work
 
     # One more than the cores, so that screening keeps them all while a model trains.
-    processes = {"cpu": cores(), "gpu": 2, None: cores() + 1}[args.queue]
-    work([args.queue] if args.queue else QUEUES, args.jobs or processes, args.parent)
-    return 0
+    processes = {"cpu": cores(), "gpu": 2, None: cores() + 1}[queue]
+    work([queue] if queue else QUEUES, jobs or processes, parent)

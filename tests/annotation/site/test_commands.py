@@ -117,8 +117,9 @@ def test_the_server_loads_no_decoder_and_screen_loads_no_django(site, tmp_path):
 
 def test_serve_replaces_a_dead_worker_and_ends_with_its_terminal(site, tmp_path):
     site.serve()
-    (worker,) = subprocess.check_output(["pgrep", "-of", f"parent={site.server.pid}$"]).split()
-    os.kill(int(worker), signal.SIGKILL)
+    with closing(sqlite3.connect(site.home / "skysift.db")) as database:
+        ((worker,),) = until(lambda: database.execute("SELECT pid FROM jobs_worker").fetchall())
+    os.kill(worker, signal.SIGKILL)
     site.run(
         "import", "lightning", write_video(tmp_path / "a.mkv"), "--project", "sky", "--no-wait"
     )
