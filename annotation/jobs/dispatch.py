@@ -83,5 +83,5 @@ def _send(job: Job) -> None:
         wake.apply_async(queue=job.queue, retry=False)
     except OperationalError as error:
         log.warning("cannot reach the broker, so jobs wait: %s", error)
-    else:
-        Job.objects.filter(pk=job.pk).update(sent=timezone.now())
+    # Also after a failure, so that the next try, and its warning, come after a pause.
+    Job.objects.filter(pk=job.pk).update(sent=timezone.now())

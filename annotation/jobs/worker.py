@@ -149,7 +149,7 @@ def _attempt(duty: Callable[[], None]) -> None:
     except Error as error:
         log.warning("cannot use the database, so jobs wait: %s", error)
         connection.close()
-        time.sleep(SWEEP_SECONDS)
+        time.sleep(1)  # or an outage would flood the log
     except Exception:
         log.exception("the sweep failed")
 

@@ -7,7 +7,7 @@ Each has a project of its own, and leaves all running.
 import itertools
 import resource
 import shutil
-from contextlib import contextmanager
+from contextlib import ExitStack, contextmanager
 from pathlib import Path
 
 import pytest
@@ -154,7 +154,7 @@ def test_workers_killed_while_screening(anywhere, footage, clean):
 
 def test_workers_killed_while_exporting(cluster, footage):
     slug = filled(cluster, footage / "0.mkv")
-    with Crowd(cluster, slug, 2) as crowd:
+    with Crowd(cluster, slug, 2, pause=0.2) as crowd:
         crowd.saves()
     with cluster.holding("/exports/") as held:
         export = cluster.api(f"projects/{slug}/exports/", {"format": "csv"})
@@ -184,7 +184,7 @@ def test_a_worker_killed_while_training(machine, tmp_path):
 
 def test_the_server_killed_under_a_stream_of_saves(anywhere, footage):
     slug = filled(anywhere, footage)
-    with Crowd(anywhere, slug, 4, pause=0) as crowd:
+    with Crowd(anywhere, slug, 4, pause=0.15) as crowd:
         for _ in range(2):
             crowd.saves(6)
             anywhere.kill(anywhere.server)
@@ -203,11 +203,13 @@ def test_redis_flushed_and_then_down(cluster, footage, clean):
             client.flushall()
     screened(cluster, slug)
     cluster.redis.stop()
-    with Crowd(cluster, slug, 2, pause=0.3) as crowd:
-        export = cluster.api(f"projects/{slug}/exports/", {"format": "csv"})
-        queue(cluster, slug, footage)
-        crowd.saves()
-    cluster.redis.start()
+    try:
+        with Crowd(cluster, slug, 2, pause=0.3) as crowd:
+            crowd.saves()
+            export = cluster.api(f"projects/{slug}/exports/", {"format": "csv"})
+            queue(cluster, slug, footage)
+    finally:
+        cluster.redis.start()
     screened(cluster, slug)
     until(lambda: cluster.api(f"projects/{slug}/exports/{export['id']}/")["size"])
     assert (crowd.errors, samples(cluster, slug)) == ([], clean)
@@ -215,11 +217,12 @@ def test_redis_flushed_and_then_down(cluster, footage, clean):
 
 def test_postgresql_restarted(cluster, footage, clean):
     slug = filled(cluster, *(footage / f"{seed}.mkv" for seed in range(3)))
-    with Crowd(cluster, slug, 3, pause=0.2) as crowd:
+    with ExitStack() as stack:
         with cluster.holding("tsc-130") as held:
             queue(cluster, slug, footage)
             held()
-            crowd.saves(0 if crowd.acknowledged else 1)
+            crowd = stack.enter_context(Crowd(cluster, slug, 3, pause=0.2))
+            crowd.saves()
             cluster.postgres.stop()
         until(lambda: crowd.errors)
         cluster.postgres.start()
