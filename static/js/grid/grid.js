@@ -86,7 +86,8 @@ async function load(again = false) {
     await outbox.flush();
     const answer = await api("GET", `items/ids/?${query()}`);
     if (mine !== loads) return;
-    if (answer.job) {
+    if (answer.job?.error) showCurtain("Cannot compare the pictures", `${answer.job.error}. Try again in a few minutes.`);
+    else if (answer.job) {
       showCurtain("Comparing pictures", answer.job.state === "queued" ? "Waiting for a worker." : "Each is read only once.", answer.job);
       setTimeout(() => mine === loads && load(true), POLL_MS);
     } else if (answer.ids.length) {

@@ -28,7 +28,8 @@ def api(routes, admin):
 
 def real_parameters(path, routes):
     """Those of an address that exists, or nearly every request would end in a 404."""
-    pattern = re.sub(r"\\{(\w+)\\}", r"(?P<\1>[^/]+?)", re.escape(path))
+    pattern = re.escape(path).replace(r"\{id\}", r"(?P<id>\d+)")
+    pattern = re.sub(r"\\{(\w+)\\}", r"(?P<\1>[^/]+?)", pattern)
     found = (re.fullmatch(pattern, address) for _, address, _ in routes)
     return next((match.groupdict() for match in found if match), None)
 
@@ -43,6 +44,8 @@ def test_no_input_gives_a_server_error_or_an_undescribed_answer(api, routes, mod
     for operation in sorted(
         operations, key=lambda one: (one.method == "delete", "{slug}" not in one.path)
     ):
+        if mode.is_negative and not (len(operation.body) or len(operation.query)):
+            continue  # only its address could be wrong, which the next test tries
         real = real_parameters(operation.path, routes)
 
         @settings(
@@ -68,3 +71,11 @@ def test_no_input_gives_a_server_error_or_an_undescribed_answer(api, routes, mod
                 f"{operation.label}: {type(fault)} {fault} {getattr(fault, 'exceptions', '')}"[:900]
             )
     assert not faults, "\n\n".join(faults)
+
+
+def test_an_impossible_id_is_not_found(routes, admin, tle, fog):
+    for project in tle, fog:
+        project.memberships.create(user=admin.user, role="admin")
+    for method, address, _ in routes:
+        if (huge := re.sub(r"/\d+/", f"/{10**30}/", address)) != address:
+            assert getattr(admin.client, method)(huge).status_code == 404, huge
