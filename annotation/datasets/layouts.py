@@ -54,22 +54,22 @@ def content_of(row: Row, picture: ItemPicture) -> bytes:
 
 
 class ImageFolder(Layout):
-    """Readers number the folders in sorted order, so every class has one, under its number."""
+    """Folders go by name, and none is empty, so that any reader opens it with its defaults."""
 
     def note(self) -> str:
         return (
-            "A file's name begins with its split. With `ImageFolder(root, allow_empty=True)`,"
-            " torchvision's class index is the class id."
+            "A file's name begins with its split. A reader numbers the folders its own way:"
+            " `classes.json` gives each folder's lasting class id."
         )
 
     def write(self) -> Iterator[Row]:
-        folders = {c["number"]: f"{c['number']:02}-{safe_name(c['name'])}" for c in self.classes}
+        folders = {label["number"]: safe_name(label["name"]) for label in self.classes}
         for row, picture in self.entries():
             name = f"{folders[row['label_id']]}/{row['split']}-{row['id']}{picture.suffix}"
             self.bundle.add(name, content_of(row, picture))
             yield {"image": name, **row}
-        for folder in folders.values():
-            self.bundle.add_folder(folder)
+        ids = {folder: number for number, folder in folders.items()}
+        self.bundle.add("classes.json", json.dumps(ids, indent=2).encode() + b"\n")
 
 
 class Detection(Layout):

@@ -3,6 +3,7 @@
 The names in it are only ever looked up. No file that a table names is opened.
 """
 
+import re
 import unicodedata
 from collections import defaultdict
 from dataclasses import dataclass, replace
@@ -16,6 +17,9 @@ Extent = tuple[float, float, float, float]  # left, top, right, bottom
 
 TEXT_COLUMNS = ("label", "station", "group")
 BOX_COLUMNS = ("x", "y", "width", "height")
+# In the table of one of Skysift's exports, `file` is where the original lay.
+EXPORTED = {"image", "label_id", "sha256", "boxes"}
+EXPORTED_BOX = re.compile(r"\[(\d{1,5}), (\d{1,5}), ([1-9]\d{0,4}), ([1-9]\d{0,4})\]")
 MAX_COORDINATE = 20_000  # pixels: beyond any camera's sensor
 SAME_SHAPE = 0.02  # by which a resized picture's aspect may differ
 
@@ -63,7 +67,8 @@ def read_labels(path: str | Path) -> LabelsTable:
     """Raises `TableError` only if the table as a whole cannot be read."""
     by_file, problems = defaultdict(list), []
     for row in read_table(path, ("file", "label"), ("station", "group", *BOX_COLUMNS)):
-        file = row.cells["file"]
+        exported = row.cells.keys() >= EXPORTED
+        file = row.cells["file"] = row.cells["image" if exported else "file"]
         if not file:
             problems.append(f"line {row.line}: it names no file")
         elif PureWindowsPath(file).root:
@@ -77,7 +82,7 @@ def _entry(rows: list[Row]) -> Entry:
     file = rows[0].cells["file"]
     try:
         label, station, group = (_agreed(rows, column) for column in TEXT_COLUMNS)
-        boxes = dict.fromkeys(box for row in rows if (box := _box(row)))
+        boxes = dict.fromkeys(box for row in rows for box in _boxes(row))
     except TableError as error:
         return Entry(file, error=str(error))
     return Entry(file, label, station, group, tuple(boxes))
@@ -97,10 +102,13 @@ def _agreed(rows: list[Row], column: str) -> str:
     return first
 
 
-def _box(row: Row) -> Box | None:
+def _boxes(row: Row) -> list[Box]:
+    if row.cells.keys() >= EXPORTED:
+        found = EXPORTED_BOX.findall(row.cells["boxes"])
+        return [(int(x), int(y), int(width), int(height)) for x, y, width, height in found]
     numbers = {column: row.number(column, MAX_COORDINATE) for column in BOX_COLUMNS}
     if not any(numbers.values()):  # blanks, or the zeros that scripts write for no box
-        return None
+        return []
     if missing := [column for column, number in numbers.items() if number is None]:
         raise TableError(f"line {row.line}: the box has no {' or '.join(missing)}")
     x, y, width, height = (number or 0 for number in numbers.values())
@@ -108,4 +116,4 @@ def _box(row: Row) -> Box | None:
         raise TableError(f"line {row.line}: the box's width and height must be 1 pixel or more")
     if min(round(x), round(y)) < 0 or max(x + width, y + height) > MAX_COORDINATE:
         raise TableError(f"line {row.line}: the box reaches outside the picture")
-    return round(x), round(y), round(width), round(height)
+    return [(round(x), round(y), round(width), round(height))]

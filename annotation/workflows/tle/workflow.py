@@ -35,7 +35,7 @@ class Tle(Workflow):
     background = NO_TLE
     joint_uploads = True
     feed_option = "station"
-    export_columns = ("width", "height", "station", "time", "group")
+    export_columns = ("width", "height", "station", "time")
 
     def add_import_arguments(self, parser: ArgumentParser) -> None:
         add = parser.add_argument
@@ -109,9 +109,9 @@ class Tle(Workflow):
         return feeds
 
     def export(self, items: QuerySet[Item]) -> Iterator[Sequence[Any]]:
-        fields = "width", "height", "station", "time", "item__group"
-        for width, height, station, time, group in _images(items).values_list(*fields):
-            yield width, height, station, time and time.isoformat("T", "milliseconds"), group
+        fields = "width", "height", "station", "time"
+        for width, height, station, time in _images(items).values_list(*fields):
+            yield width, height, station, time and time.isoformat("T", "milliseconds")
 
     def pictures(self, items: QuerySet[Item]) -> Iterator[ItemPicture]:
         from annotation.core.pictures import picture_file

@@ -41,7 +41,7 @@ def test_pictures_are_the_right_frames_exactly_even_with_the_original_gone(storm
     storm.asset.path.unlink()
     archive = zipfile.ZipFile(io.BytesIO(export(admin, "imagefolder")))
     rows = table(archive.read("labels.csv"))
-    assert {row["image"].split("/")[0] for row in rows} == {"01-Blur", "04-None"}
+    assert {row["image"].split("/")[0] for row in rows} == {"Blur", "None"}
     for row in rows:
         at, picture = int(row["frame"]), Image.open(archive.open(row["image"]))
         assert np.array_equal(picture, np.dstack([frames[at + 1], frames[at], frames[at - 1]]))

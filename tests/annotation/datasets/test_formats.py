@@ -11,9 +11,11 @@ import yaml
 from PIL import Image
 
 from annotation.core.labels import add_label, change_label
+from annotation.core.projects import create_project
 from annotation.datasets import layouts
 from tests.support.datasets import attempt, freeze, rows, unpacked
 from tests.support.images import box_of
+from tests.support.project import add
 
 SPLITS = ("train", "val", "test")
 
@@ -22,15 +24,19 @@ def table(folder):
     return [json.loads(line) for line in (folder / "labels.jsonl").read_text().splitlines()]
 
 
-def test_torchvision_numbers_the_classes_as_skysift_does(night, tle, owner, tmp_path):
+def test_torchvision_opens_an_image_folder_with_its_defaults(night, tle, owner, tmp_path):
     from torchvision.datasets import ImageFolder
 
     change_label(tle.labels.get(number=1), {"retired": True})
     for name, seed in (("a/b", 0), ("a:b", 1), ("..", 2)):
         owner.label(add_label(tle, name).name, night[seed])
-    found = ImageFolder(unpacked(owner, "imagefolder", tmp_path), allow_empty=True)
-    assert len(found.classes) == tle.labels.count()
-    by_id = {int(Path(path).stem.split("-")[1]): target for path, target in found.samples}
+    root = unpacked(owner, "imagefolder", tmp_path)
+    found, ids = ImageFolder(root), json.loads((root / "classes.json").read_text())
+    assert "Sprite" in found.classes and len(ids) == tle.labels.count()
+    by_id = {
+        int(Path(path).stem.split("-")[1]): ids[found.classes[place]]
+        for path, place in found.samples
+    }
     assert by_id == dict(tle.items.values_list("pk", "label__number"))
     assert found[0][0].size == (160, 120)
 
@@ -145,3 +151,12 @@ def test_a_visible_landmarks_box_holds_its_pixels_in_the_patch(airport, publish,
         pixels(folder / row["image"], *annotations[0]["bbox"]),
         pixels(row["file"], *row["landmark_box"]),
     )
+
+
+@pytest.mark.parametrize("format", ["imagefolder", "coco", "yolo"])
+def test_an_export_imports_back(night, tle, owner, tmp_path, format):
+    folder, copy = unpacked(owner, format, tmp_path), create_project("copy", "tle")
+    assert not any(one.error for one in add(copy, folder, labels=folder / "labels.csv"))
+    fields = "asset__sha256", "label__name", "boxes", "group"
+    back, before = (list(one.items.values_list(*fields)) for one in (copy, tle))
+    assert len(back) >= 11 and all(row in before for row in back)

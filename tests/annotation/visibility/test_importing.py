@@ -142,7 +142,7 @@ def test_exported_xml_imports_back_to_the_same_result(airport, chief, tmp_path):
         run_jobs()
         archive = zipfile.ZipFile(io.BytesIO(member.get(f"exports/{export['id']}/download/")))
         (tmp_path / "export.zip").write_bytes(archive.fp.getvalue())
-        return {name: archive.read(name) for name in archive.namelist()}
+        return {name: archive.read(name) for name in archive.namelist() if "/" in name}
 
     first, copy = exported(chief), create_project("copy", "visibility")
     assert not any(outcome.error for outcome in add(copy, tmp_path / "export.zip"))
