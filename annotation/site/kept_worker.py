@@ -1,15 +1,13 @@
-"""The worker that `skysift serve` keeps running beside itself.
-
-It is forked, so it shares the memory of all that the server has loaded, and need not load it again.
-"""
+"""The worker that `skysift serve` keeps running beside itself."""
 
 import gc
 import os
 import signal
 import socket
+import sys
+import threading
 import time
 import traceback
-from collections.abc import Callable
 from contextlib import suppress
 
 from django.db import connection
@@ -17,62 +15,59 @@ from django.db import connection
 from annotation.site.commands.worker import serve_queues
 from annotation.site.console import say
 
-CHECK_SECONDS, RESTART_SECONDS, STOP_SECONDS = 0.1, 2, 0.7
+CHECK_SECONDS, STOP_SECONDS = 2, 0.7
 
 
 class KeptWorker:
+    """Its own session lets the worker and its children be stopped as one."""
+
     def __init__(self, listener: socket.socket) -> None:
-        server = os.getpid()
-
-        def keep() -> None:
-            listener.close()
-            _keep(server)
-
-        connection.close()  # not to be shared with a child
-        gc.freeze()  # or a child's first collection would copy every page that it shares
-        # A process of its own does the keeping, since the server's is no longer safe to fork.
-        self._keeper = _fork(keep)
+        self._pid = _fork(listener)
+        self._stopping = threading.Event()
+        self._keeper = threading.Thread(target=self._keep, daemon=True)
+        self._keeper.start()
 
     def stop(self) -> None:
-        with suppress(ProcessLookupError, ChildProcessError):  # gunicorn reaps any child
-            os.kill(self._keeper, signal.SIGTERM)
-            os.waitpid(self._keeper, 0)
-
-
-def _keep(server: int) -> None:
-    keeper, stopping = os.getpid(), []
-    signal.signal(signal.SIGTERM, lambda *_: stopping.append(True))
-
-    def wanted() -> bool:
-        return not stopping and os.getppid() == server
-
-    while wanted():
-        worker = _fork(lambda: serve_queues(parent=keeper))
-        while wanted() and not os.waitpid(worker, os.WNOHANG)[0]:
-            time.sleep(CHECK_SECONDS)
+        self._stopping.set()
+        self._keeper.join()
         with suppress(ProcessLookupError):
-            if not wanted():
-                # The pool's manager is held still, or it would replace its children.
-                os.kill(worker, signal.SIGSTOP)
-                try:
-                    os.killpg(worker, signal.SIGTERM)  # each hands its job back to the queue
-                    time.sleep(STOP_SECONDS)
-                finally:
-                    os.kill(worker, signal.SIGKILL)
-            os.killpg(worker, signal.SIGKILL)
-        if wanted():
+            # The pool's manager is held still, or it would replace its children.
+            os.kill(self._pid, signal.SIGSTOP)
+            try:
+                os.killpg(self._pid, signal.SIGTERM)  # each hands its job back to the queue
+                time.sleep(STOP_SECONDS)
+            finally:
+                os.kill(self._pid, signal.SIGKILL)
+        self._kill_children()
+
+    def _keep(self) -> None:
+        while not self._stopping.wait(CHECK_SECONDS):
+            with suppress(ChildProcessError):  # gunicorn reaps any child
+                if not os.waitpid(self._pid, os.WNOHANG)[0]:
+                    continue
             say("The worker has stopped. Starting another.")
-            time.sleep(RESTART_SECONDS)
+            self._kill_children()
+            # A running server is not safe to fork. -P keeps a user's own `labeling/` folder out.
+            words = ["-P", "-m", "annotation.site", "worker", f"--parent={os.getpid()}"]
+            command = [sys.executable, *words]
+            self._pid = os.posix_spawn(sys.executable, command, os.environ, setsid=True)
+
+    def _kill_children(self) -> None:
+        with suppress(ProcessLookupError):
+            os.killpg(self._pid, signal.SIGKILL)
 
 
-def _fork(work: Callable[[], None]) -> int:
-    """In a session of its own, so that it and its children can be stopped as one."""
+def _fork(listener: socket.socket) -> int:
+    """The first worker shares the memory of all that the server has loaded."""
+    server = os.getpid()
+    connection.close()  # not to be shared with a child
+    gc.freeze()  # or a child's first collection would copy every page that it shares
     if pid := os.fork():
         return pid
     try:
         os.setsid()
-        signal.signal(signal.SIGTERM, signal.SIG_DFL)
-        work()
+        listener.close()
+        serve_queues(parent=server)
     except Exception:
         traceback.print_exc()
     finally:

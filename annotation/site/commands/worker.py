@@ -1,7 +1,7 @@
 """`skysift worker`: run background jobs."""
 
 import os
-from argparse import ArgumentParser, Namespace
+from argparse import SUPPRESS, ArgumentParser, Namespace
 
 from annotation.jobs.cores import SCREENING, cores, give_way
 from annotation.site.console import positive
@@ -13,11 +13,12 @@ QUEUES = ["cpu", "gpu"]
 def add_arguments(parser: ArgumentParser) -> None:
     parser.add_argument("--queue", choices=QUEUES, help="gpu runs models (default: both)")
     parser.add_argument("--jobs", type=positive, metavar="N", help="at once (default: one a core)")
+    parser.add_argument("--parent", type=int, help=SUPPRESS)
 
 
 def run(args: Namespace) -> int:
     open_home()
-    serve_queues(args.queue, args.jobs)
+    serve_queues(args.queue, args.jobs, args.parent)
     return 0
 
 
