@@ -36,7 +36,7 @@ def conduct(run: Run) -> None:
             f"{(dataset.items or 0) - len(cases):,}: a model's label, a retired class, or a "
             "picture that is gone, struck out or itself a reference"
         ),
-        "Report written": f"{timezone.now():%Y-%m-%d %H:%M} UTC",
+        "Last run begun": f"{timezone.now():%Y-%m-%d %H:%M} UTC",
     }
     brief = Brief(
         project.workflow,

@@ -58,7 +58,7 @@ def settings(recipe: Recipe, paper: Recipe, **others: tuple[str, str]) -> Table:
     """`others` add to the recipes' own settings, or say them better."""
     both = {name: (told(recipe), told(paper)) for name, told in SETTINGS.items()} | others
     rows = [(name, *pair) for name, pair in both.items()]
-    return Table("Settings", ["Setting", "Here", "In the paper"], rows)
+    return Table("How it was trained", ["Setting", "Here", "In the paper"], rows)
 
 
 def curve(name: str, outcome: Outcome, measure: str, colour: int, dashed: bool = False) -> Line:

@@ -53,14 +53,14 @@ _TRIAL = replace(
     size=48,
     stages=2,
     batch=16,
-    epochs=4,
-    epoch_size=192,
+    epochs=6,
+    epoch_size=256,
     adam_rate=1e-3,
     sgd_rate=1e-2,
-    decay=0.6,
+    decay=0.75,
 )
 QUICK = Size(
-    _TRIAL, 600, leak.Size(replace(_TRIAL, stages=3, epochs=5), originals=160, copies=1050)
+    _TRIAL, 600, leak.Size(replace(_TRIAL, stages=3, epochs=8), originals=160, copies=1050)
 )
 
 

@@ -69,7 +69,7 @@ def study(bench: Bench, lights: Sequence[Light], size: Size) -> Findings:
                 Epochs=(str(size.recipe.epochs), "up to 10, with early stopping"),
                 Landmarks=(f"at most {size.most:,}, by day and night", "6,892, at night"),
                 Classes=("drawn alike in training, weighed alike in tests", "sampled 1:1"),
-                Draws=(f"{size.draws} of 80/10/10, by night", "5 of 80/10/10, by patch"),
+                Draws=(f"{size.draws} of 80/10/10, each night whole", "5 of 80/10/10, by patch"),
                 Threshold=("fitted to each draw's training part", "fitted and scored on all"),
             )
         ],
