@@ -62,7 +62,7 @@ def replay(pictures: list[tuple[Path, str]], budget: float) -> None:
         while True:
             upkeep.tend_all()
             run_jobs()
-            if not (units := queue.claim(access, BATCH)[1]):
+            if not (units := queue.claim(access, BATCH).new):
                 break
             for item in (item for unit in show_units(project, units) for item in unit["items"]):
                 perform(access, Press(uuid.uuid4(), "label", [item["id"]], truth[item["id"]]))

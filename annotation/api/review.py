@@ -3,7 +3,6 @@
 from typing import Any
 
 from django.core.exceptions import PermissionDenied, ValidationError
-from django.db.models import Q
 from django.shortcuts import get_object_or_404
 from drf_spectacular.utils import extend_schema
 from rest_framework.request import Request
@@ -34,18 +33,10 @@ class Claim(ReviewEndpoint):
         ask = self.validated()
         if ask["flagged"] and not self.access.review:
             raise PermissionDenied("Only reviewers and admins settle flags.")
-        kept, new = queue.claim(self.access, **ask)
-        flags, to_do = Q(unit__items__state=State.FLAGGED), Q(unit__open=True)
-        to_do |= Q(unit__items__checked__open=True)
-        skipped = queue.skips(self.access).filter(flags if ask["flagged"] else to_do)
-        return Response(
-            {
-                "kept": kept,
-                "units": show_units(self.access, new, openly=ask["flagged"]),
-                "waiting": queue.waiting(self.access, ask["flagged"]),
-                "skipped": skipped.values("unit").distinct().count(),
-            }
-        )
+        claimed = queue.claim(self.access, **ask)
+        units = show_units(self.access, claimed.new, openly=ask["flagged"])
+        counts = {"waiting": claimed.waiting, "skipped": claimed.skipped}
+        return Response({"kept": claimed.kept, "units": units, **counts})
 
 
 class ClaimItem(ReviewEndpoint):

@@ -61,10 +61,15 @@ def projects_of(user: User | AnonymousUser) -> QuerySet[Project]:
 
 def require(user: User | AnonymousUser, slug: str, right: Right, workflow: str = "") -> Access:
     """Someone else's project is a 404, so that its name does not leak."""
-    project = get_object_or_404(projects_of(user), slug=slug)
-    if not isinstance(user, User) or workflow not in ("", project.workflow):
+    if not isinstance(user, User):
         raise Http404
-    role = Role.ADMIN if user.is_superuser else project.memberships.get(user=user).role
+    if user.is_superuser:
+        project, role = get_object_or_404(Project, slug=slug), str(Role.ADMIN)
+    else:
+        member = get_object_or_404(user.memberships.select_related("project"), project__slug=slug)
+        project, role = member.project, member.role
+    if workflow not in ("", project.workflow):
+        raise Http404
     access = Access(project, user, role)
     if not getattr(access, right):
         raise PermissionDenied(f"Your role in this project, {role}, does not allow that.")

@@ -6,7 +6,7 @@ from typing import Any, NamedTuple
 from uuid import UUID
 
 from django.core.exceptions import ValidationError
-from django.db import transaction
+from django.db import IntegrityError, transaction
 
 from annotation.accounts.models import User
 from annotation.core import checks, queue
@@ -50,12 +50,14 @@ class Before(NamedTuple):
 @transaction.atomic
 def perform(access: Access, press: Press) -> tuple[Action, bool]:
     """Save a press. Returns its action, and whether that is new."""
-    action, new = Action.objects.get_or_create(
-        id=press.id, defaults={"project": access.project, "user": access.user, "kind": press.kind}
-    )
-    if not new:
+    action = Action(id=press.id, project=access.project, user=access.user, kind=press.kind)
+    try:
+        with transaction.atomic():
+            action.save(force_insert=True)
+    except IntegrityError:
+        action = Action.objects.get(id=press.id)
         if (action.user_id, action.project_id) != (access.user.pk, access.project.pk):
-            raise ValidationError("That id belongs to another action.")
+            raise ValidationError("That id belongs to another action.") from None
         return action, False
     if press.kind == Action.Kind.UNDO:
         undo(access, action, press.undoes, lease=not press.seen)

@@ -94,7 +94,6 @@ def ask(user: User, item_ids: Collection[int]) -> set[int]:
     Question.objects.bulk_create(
         (Question(item_id=item, user=user) for item in asked), ignore_conflicts=True
     )
-    reveal(user, set(item_ids) - asked)
     return asked
 
 

@@ -1,7 +1,8 @@
 """The queue: leases that give each unit to one person at a time."""
 
 import random
-from collections.abc import Iterable, Sequence
+from collections.abc import Collection, Sequence
+from dataclasses import dataclass
 from datetime import timedelta
 from typing import Any
 
@@ -25,62 +26,104 @@ ORDER = ("-priority", "pk")
 MOST_COUNTED = 10_000  # of the second opinions that wait
 
 
-@transaction.atomic
+@dataclass(frozen=True)
+class Claimed:
+    kept: list[int]  # units whose lease was renewed
+    new: list[int]
+    waiting: int  # items in the queue, whoever holds them
+    skipped: int  # units in it that this person passed over
+
+
 def claim(
     access: Access, count: int, keep: Sequence[int] = (), *, flagged: bool = False, page: str = ""
-) -> tuple[list[int], list[int]]:
-    """Renew the units in `keep` and lease up to `count` more. Returns (kept, new)."""
-    project = access.project
-    _take_turn(project)
-    checking = not flagged and project.checks.filter(open=True).exists()
-    others = Ticket.objects.exclude(_ours(access, page)).values("unit")
-    skipped = skips(access).values("unit")
+) -> Claimed:
+    """Renew the units in `keep` and lease up to `count` more."""
+    queue = _Queue(access, flagged)
+    skipped = set(skips(access).values_list("unit", flat=True))
+    with transaction.atomic():
+        _take_turn(access.project)
+        leases = dict(Ticket.objects.values_list("unit", _ours(access, page)))
+        ours = {unit for unit, own in leases.items() if own}
+        taken = skipped | (leases.keys() - ours)
+        wanted = queue.with_work(({*keep} | ours) - taken)
+        kept = [unit for unit in wanted if unit in keep]
+        # First what this person already holds, so that a reload carries on where it stopped.
+        new = [unit for unit in wanted if unit not in keep][:count]
+        new += queue.next(count - len(new), taken | {*keep, *new})
+        held = set(hold(access, kept + new, page))
+    kept, new = ([unit for unit in units if unit in held] for units in (kept, new))
+    return Claimed(kept, new, queue.length(), len(queue.with_work(skipped)))
 
-    def still_wanted(ids: Iterable[int]) -> list[int]:
+
+def waiting(access: Access) -> int:
+    return _Queue(access, flagged=False).length()
+
+
+class _Queue:
+    """One person's work: the flags, or else waiting units and other people's labels to check."""
+
+    def __init__(self, access: Access, flagged: bool) -> None:
+        self.user, self.project, self.flagged = access.user, access.project, flagged
+        self.shared = workflow_of(self.project).shared_units  # such units are in no queue
+        self.checking = not flagged and self.project.checks.filter(open=True).exists()
+
+    def with_work(self, ids: Collection[int]) -> list[int]:
+        """Those of the units that are in the queue, in its order."""
+        if not ids:
+            return []
+        work = Q(pk__in=[]) if self.shared or self.flagged else Q(open=True)
+        if self.flagged:
+            work |= Q(Exists(Item.objects.filter(unit=OuterRef("pk"), state=State.FLAGGED)))
+        elif self.checking:
+            own = Check.objects.filter(item__unit=OuterRef("pk"))
+            work |= Q(Exists(checks.for_person(self.user, own)))
+        rows = Unit.objects.filter(work, pk__among=Ids(ids)).values_list(
+            "project", "priority", "pk"
+        )
         # Sorted here: asked for the order, SQLite walks the whole queue to find these few.
-        units = Unit.objects.filter(pk__in=list(ids)).exclude(pk__in=skipped)
-        found = units.exclude(pk__in=others).filter(_has_work(access, flagged, checking))
-        rows = found.values_list("project", "priority", "pk")
-        return [pk for _, pk in sorted((-rank, pk) for at, rank, pk in rows if at == project.pk)]
+        ranked = sorted((-rank, pk) for project, rank, pk in rows if project == self.project.pk)
+        return [pk for _, pk in ranked]
 
-    def more(source: QuerySet[Any], unit: str, wanted: int) -> list[int]:
-        free = source.exclude(**{f"{unit}__in": others}).exclude(**{f"{unit}__in": skipped})
-        free = free.exclude(**{f"{unit}__in": [*keep, *new]})
-        return list(dict.fromkeys(free.values_list(unit, flat=True)[: max(wanted, 0)]))
+    def next(self, count: int, taken: set[int]) -> list[int]:
+        found: list[int] = []
 
-    kept = hold(access, still_wanted(keep), page)
-    # First what this person already holds, so that a reload carries on where it stopped.
-    new = still_wanted({*access.user.tickets.values_list("unit", flat=True)} - {*keep})[:count]
-    held, shared = len(new), workflow_of(project).shared_units
-    if flagged:
-        flags = project.items.filter(state=State.FLAGGED).order_by("pk")
-        new += more(flags, "unit", count - held)
-        return kept, hold(access, new, page)
-    if checking:
-        mine = checks.for_person(access.user, project.checks.order_by("item"))
-        new += more(mine.filter(gold=False), "item__unit", count - held)
-    if not shared:
-        new += more(project.units.filter(open=True).order_by(*ORDER), "pk", count - len(new))
-    if checking:
-        # Gold comes among other work, at no fixed place, or people would know it.
-        share = project.gold_percent / 100
-        lots = count - len(new) if shared else sum(random.random() < share for _ in new[held:])
-        gold = more(mine.filter(gold=True).order_by("?"), "item__unit", lots)
-        new = new[: count - len(gold)]
-        for unit in gold:
-            new.insert(random.randint(held, len(new)), unit)
-    return kept, hold(access, new, page)
+        def first(rows: QuerySet[Any], unit: str, most: int) -> list[int]:
+            if most < 1:
+                return []
+            free = rows.exclude(**{f"{unit}__among": Ids([*taken, *found])})
+            return list(dict.fromkeys(free.values_list(unit, flat=True)[:most]))
 
+        if self.flagged:
+            return first(
+                self.project.items.filter(state=State.FLAGGED).order_by("pk"), "unit", count
+            )
+        if self.checking:
+            found += first(self._checks(gold=False).order_by("item"), "item__unit", count)
+        if not self.shared:
+            units = self.project.units.filter(open=True).order_by(*ORDER)
+            found += first(units, "pk", count - len(found))
+        if self.checking:
+            # Gold comes among other work, at no fixed place, or people would know it.
+            lots = sum(random.random() < self.project.gold_percent / 100 for _ in found)
+            most = count - len(found) if self.shared else lots
+            gold = first(self._checks(gold=True).order_by("?"), "item__unit", most)
+            del found[count - len(gold) :]
+            for unit in gold:
+                found.insert(random.randint(0, len(found)), unit)
+        return found
 
-def waiting(access: Access, flagged: bool) -> int:
-    """Items in this person's queue, whoever holds them. Gold is left out, or it would show."""
-    project = access.project
-    if flagged:
-        return tally.count(project, state=State.FLAGGED)
-    shared = workflow_of(project).shared_units
-    own = 0 if shared else tally.count(project, state=State.WAITING)
-    asked = project.checks.all() if shared else project.checks.filter(gold=False)
-    return own + checks.for_person(access.user, asked)[:MOST_COUNTED].count()
+    def length(self) -> int:
+        """Gold among other work is left out, or the count would give it away."""
+        if self.flagged:
+            return tally.count(self.project, state=State.FLAGGED)
+        length = 0 if self.shared else tally.count(self.project, state=State.WAITING)
+        if self.checking:
+            asked = self._checks() if self.shared else self._checks(gold=False)
+            length += asked[:MOST_COUNTED].count()
+        return length
+
+    def _checks(self, **which: bool) -> QuerySet[Check]:
+        return checks.for_person(self.user, self.project.checks.filter(**which))
 
 
 @transaction.atomic
@@ -101,25 +144,18 @@ def _ours(access: Access, page: str | None) -> Q:
     return Q(holder=access.user) & (Q() if page is None else Q(page__in=["", page]) | silent)
 
 
-def _has_work(access: Access, flagged: bool, checking: bool) -> Q:
-    if flagged:
-        return Q(Exists(Item.objects.filter(unit=OuterRef("pk"), state=State.FLAGGED)))
-    work = Q(pk__in=[]) if workflow_of(access.project).shared_units else Q(open=True)
-    if checking:
-        own = Check.objects.filter(item__unit=OuterRef("pk"))
-        work |= Q(Exists(checks.for_person(access.user, own)))
-    return work
-
-
 def hold(access: Access, units: Sequence[int], page: str | None = None) -> list[int]:
     """Take or renew leases. Returns those of the units that the user now holds."""
+    if not units:
+        return []
     expires = timezone.now() + LEASE
     Ticket.objects.bulk_create(
         (Ticket(unit_id=unit, holder=access.user, expires=expires) for unit in units),
         ignore_conflicts=True,
     )
     mine = Ticket.objects.filter(_ours(access, page), unit__in=units)
-    mine.update(expires=expires, page=page or "")
+    if mine.update(expires=expires, page=page or "") == len(units):
+        return list(units)
     held = set(mine.values_list("unit", flat=True))
     return [unit for unit in units if unit in held]
 

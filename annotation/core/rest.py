@@ -1,13 +1,17 @@
 """What the REST framework's settings name."""
 
+import logging
 from typing import Any
 
 from django.core.exceptions import ValidationError
+from django.db import OperationalError
 from rest_framework import exceptions
 from rest_framework.pagination import Cursor, CursorPagination
 from rest_framework.request import Request
 from rest_framework.response import Response
 from rest_framework.views import exception_handler
+
+log = logging.getLogger(__name__)
 
 
 class Pages(CursorPagination):
@@ -27,4 +31,8 @@ def handle_error(error: Exception, context: dict[str, Any]) -> Response | None:
     """The functions that pages, commands and the API share refuse with Django's ValidationError."""
     if isinstance(error, ValidationError):
         error = exceptions.ValidationError({"detail": " ".join(error.messages)})
+    if isinstance(error, OperationalError):  # a full disk, or a database that is down or busy
+        log.error("the database failed a request: %s", error)
+        detail = "The server cannot use its database just now. Try again."
+        return Response({"detail": detail}, 503, headers={"Retry-After": "2"})
     return exception_handler(error, context)

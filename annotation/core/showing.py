@@ -60,15 +60,17 @@ def _proposal(row: dict[str, Any]) -> dict[str, Any] | None:
 
 def show_units(access: Access, unit_ids: Sequence[int], *, openly: bool) -> list[dict[str, Any]]:
     """Unless `openly`, an item that this person is to check looks as though it were waiting."""
+    if not unit_ids:
+        return []
     found, asked = Item.objects.filter(unit__in=unit_ids), set()
     if shared := workflow_of(access.project).shared_units:
         # A unit has a hundred items, of which few need a second look.
         found = found.filter(Q(state=State.FLAGGED) if openly else Q(checked__open=True))
     items = show_items(access, found)
-    if openly:
-        checks.reveal(access.user, [item["id"] for item in items])
-    else:
-        asked = checks.ask(access.user, [item["id"] for item in items])
+    # An item that waits has no label to hide.
+    if decided := [item["id"] for item in items if item["state"] != State.WAITING]:
+        asked = set() if openly else checks.ask(access.user, decided)
+        checks.reveal(access.user, set(decided) - asked)
     checked = {item["unit"] for item in items if item["id"] in asked}
     units: dict[int, list[dict[str, Any]]] = {unit: [] for unit in unit_ids}
     for item in items:

@@ -41,7 +41,7 @@ def overview(request: HttpRequest, access: Access) -> HttpResponse:
         access,
         "overview.html",
         status=counts,
-        to_do=access.label and queue.waiting(access, flagged=False),
+        to_do=access.label and queue.waiting(access),
         proposed=project.items.filter(proposed__isnull=False).exists(),
         upload=project.uploads.exclude(job=None).select_related("job").order_by("pk").last(),
         classes=list(counts.classes.items()),

@@ -71,7 +71,10 @@ def picture_named(xml: str, image: str) -> Path:
         alike = [
             one for one in path.parent.iterdir() if one.name.casefold() == path.name.casefold()
         ]
-        return alike[0] if len(alike) == 1 else path
+        path = alike[0] if len(alike) == 1 else path
+    # An XML file that lands in a watch folder must not be able to have any file read.
+    if not path.resolve().is_relative_to(folder):
+        raise VisibilityError(f"its picture {image} is a link that leads outside its folder")
     return path
 
 

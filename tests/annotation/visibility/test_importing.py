@@ -176,3 +176,10 @@ def test_a_view_sent_again_seconds_later_does_not_split_its_rotation(fog, airpor
     write_view(tmp_path / "next" / "E_20260714_120515.png", "E", 1, seed=9)
     add(fog, write_scan(tmp_path / "next", "1205"))
     assert [scan.images.count() for scan in airport.scans.all()] == [4, 4]
+
+
+def test_an_observation_cannot_name_a_link_to_a_picture_elsewhere(fog, tmp_path):
+    (tmp_path / "in").mkdir()
+    (tmp_path / "in" / "n.png").symlink_to(write_view(tmp_path / "private.png", "N", 1))
+    (outcome,) = add(fog, write_xml(tmp_path / "in" / "scan.xml", image="n.png"))
+    assert "leads outside its folder" in outcome.error
