@@ -59,7 +59,7 @@ def study(bench: Bench, cases: Sequence[Case], size: Size) -> Section:
     return Section(
         "What the leak is worth",
         [
-            f"As in the paper, {len(originals):,} originals were augmented to {len(copies):,} "
+            f"Here {len(originals):,} originals were augmented to {len(copies):,} "
             f"copies, in classes of one size. ResNet18, {part}, trained on half of them for "
             f"{recipe.epochs} epochs. Splitting the copies at random, as the paper does, gave "
             f"{_with_twin(leaky):,} of {len(leaky.test):,} test pictures a copy of the same "

@@ -14,7 +14,7 @@ def test_a_report_is_started_from_the_page_and_shows_in_its_own_style(site, open
     page.get_by_role("link", name="Experiments").click()
     page.get_by_role("button", name="Run the study").click()
     page.get_by_role("button", name="Start").click()
-    page.get_by_role("link", name="Report").click(timeout=240_000)
+    page.get_by_role("link", name="Report").click(timeout=120_000)
     expect(page.locator(".notice")).to_contain_text("quick trial")
     expect(page.locator(".notice")).to_have_css("border-left-style", "solid")
     expect(page.get_by_role("table", name="Reasons")).to_contain_text("Too few labels")
