@@ -42,7 +42,8 @@ def claim(
     skipped = set(skips(access).values_list("unit", flat=True))
     with transaction.atomic():
         _take_turn(access.project)
-        leases = dict(Ticket.objects.values_list("unit", _ours(access, page)))
+        tickets = Ticket.objects.annotate(own=_ours(access, page))
+        leases = dict(tickets.values_list("unit", "own"))
         ours = {unit for unit, own in leases.items() if own}
         taken = skipped | (leases.keys() - ours)
         wanted = queue.with_work(({*keep} | ours) - taken)

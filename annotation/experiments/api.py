@@ -19,7 +19,7 @@ from inference.studies.catalogue import POLICY, STUDIES
 
 class ExperimentSerializer(serializers.ModelSerializer[Experiment]):
     study = serializers.CharField(source="project.workflow")
-    version = serializers.CharField(source="dataset.name")
+    dataset = serializers.CharField(source="dataset.name")
     all_sky = serializers.ListField(child=serializers.CharField())
     job = JobSerializer()
     unmeasured = serializers.DictField(child=serializers.CharField(), help_text="Reasons by cell.")
@@ -29,7 +29,7 @@ class ExperimentSerializer(serializers.ModelSerializer[Experiment]):
     class Meta:
         model = Experiment
         fields = [
-            *("id", "study", "version", "quick", "all_sky", "job"),
+            *("id", "study", "dataset", "quick", "all_sky", "job"),
             *("measured", "unmeasured", "report", "numbers"),
         ]
 
@@ -48,9 +48,7 @@ def _address(experiment: Experiment, file: str) -> str | None:
 class StartExperimentSerializer(serializers.Serializer[Any]):
     study = serializers.ChoiceField(list(STUDIES), required=False, help_text="The project's own.")
     quick = serializers.BooleanField(default=False, help_text="A trial that takes minutes.")
-    # A form's field named "dataset" would hide that form's data attributes from scripts.
-    version = serializers.CharField(
-        source="dataset",
+    dataset = serializers.CharField(
         required=False,
         allow_blank=True,
         help_text="A dataset version's name. Else today's labels.",

@@ -1,10 +1,12 @@
 """For commands that wait: run their own jobs, whether or not a worker takes some of them."""
 
 from collections.abc import Callable, Iterable, Iterator
-from contextlib import ExitStack
+from contextlib import ExitStack, suppress
 from itertools import islice
 from multiprocessing.connection import wait
 from typing import Any
+
+from django.db import OperationalError
 
 from annotation.jobs.models import Job
 from annotation.jobs.runner import revive_dead
@@ -42,4 +44,5 @@ def finish(
             for supervisor in ready:
                 supervisor.collect()
             if not ready:
-                revive_dead()
+                with suppress(OperationalError):  # another writer is slow: the next round will do
+                    revive_dead()

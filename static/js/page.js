@@ -44,13 +44,15 @@ export async function attempt(form, work) {
 // {name} taken from the answer; without it, the page refreshes in place and shows data-says.
 document.addEventListener("submit", (event) => {
   const form = event.target;
-  if (!form.dataset.send) return;
+  // Not form.dataset, which a field of that name would hide.
+  const [send, says, then] = ["send", "says", "then"].map((name) => form.getAttribute(`data-${name}`));
+  if (!send) return;
   event.preventDefault();
   attempt(form, async () => {
-    const answer = await api(...form.dataset.send.split(" "), $("[type=file]", form) ? new FormData(form) : fieldsOf(form));
-    if (form.dataset.says) notify(form.dataset.says);
-    if (form.dataset.then === undefined) refreshSoon();
-    else if (!form.dataset.then) location.reload();
-    else location.assign(form.dataset.then.replace(/{(\w+)}/g, (_, name) => answer[name]));
+    const answer = await api(...send.split(" "), $("[type=file]", form) ? new FormData(form) : fieldsOf(form));
+    if (says) notify(says);
+    if (then === null) refreshSoon();
+    else if (!then) location.reload();
+    else location.assign(then.replace(/{(\w+)}/g, (_, name) => answer[name]));
   });
 });

@@ -54,7 +54,7 @@ def test_an_admin_runs_a_study_and_a_reviewer_reads_it(tle, events, owner):
     assert numbers["Labels", "'=Halo", "Labels"] == "8"
     report = reviewer.client.get(done["report"])
     assert report["Content-Security-Policy"].startswith("sandbox; default-src 'none'")
-    assert done["version"].encode() in report.getvalue()
+    assert done["dataset"].encode() in report.getvalue()
     assert b"4 measured, 4 not" in reviewer.get("/projects/tle/models/experiments/")
     assert owner.post(f"{here}resume/")["job"]["state"] == "queued"
 
@@ -69,8 +69,8 @@ def test_other_labels_make_another_version(tle, events, owner):
     owner.post(f"experiments/{first['id']}/cancel/")
     run_jobs()
     owner.label("Sprite", tle.items.first().pk)
-    assert owner.post("experiments/", {}, 201)["version"] != first["version"]
-    assert owner.post("experiments/", {"version": first["version"]}, 201)["id"] == first["id"]
+    assert owner.post("experiments/", {}, 201)["dataset"] != first["dataset"]
+    assert owner.post("experiments/", {"dataset": first["dataset"]}, 201)["id"] == first["id"]
 
 
 def test_only_admins_steer_and_only_reviewers_read(tle, events, owner, admin):
@@ -93,7 +93,7 @@ def test_mistakes_are_refused_in_words(project, storm, admin):
 
     admin.label("Blur", *admin.items())
     assert "it has no tle study" in refusal(study="tle")
-    assert "No version is named v9" in refusal(version="v9")
+    assert "No version is named v9" in refusal(dataset="v9")
     assert "No camera is named dome. There are: default" in refusal(all_sky="dome")
     project.items.update(camera="Roof all-sky")
     assert admin.post("experiments/", {}, 201)["all_sky"] == ["Roof all-sky"]
