@@ -59,11 +59,19 @@ def changing_tables() -> Iterator[None]:
 def open_home() -> None:
     """Set Django up, and create or migrate the database."""
     set_up()
+    from django.apps import apps
+    from django.conf import settings
     from django.core.management import call_command
     from django.db import connection
-    from django.db.migrations.executor import MigrationExecutor
+    from django.db.migrations.recorder import MigrationRecorder
 
+    # By their files' names: loading them would add a quarter to every command's start.
+    known = {
+        (app.label, file.stem)
+        for app in apps.get_app_configs()
+        if app.label not in settings.MIGRATION_MODULES
+        for file in Path(app.path, "migrations").glob("[0-9]*.py")
+    }
     with changing_tables():
-        executor = MigrationExecutor(connection)
-        if executor.migration_plan(executor.loader.graph.leaf_nodes()):
+        if known - MigrationRecorder(connection).applied_migrations().keys():
             call_command("migrate", verbosity=0, skip_checks=True)

@@ -5,7 +5,7 @@ from typing import IO, Any
 
 from allauth.core.internal import ratelimit
 from django.conf import settings
-from django.http import HttpRequest, HttpResponse, JsonResponse
+from django.http import Http404, HttpRequest, HttpResponse, JsonResponse
 from django.template.defaultfilters import filesizeformat
 from django.utils.deprecation import MiddlewareMixin
 from rest_framework.exceptions import ParseError
@@ -30,6 +30,14 @@ class BodyLimitMiddleware(MiddlewareMixin):
             detail = "Send the request with a Content-Length, not in chunks."
             return JsonResponse({"detail": detail}, status=411)
         return None
+
+
+class IdLimitMiddleware(MiddlewareMixin):
+    """An id too large for a database's column would fail the query instead of finding nothing."""
+
+    def process_view(self, request: HttpRequest, view: Any, _: Any, parts: dict[str, Any]) -> None:
+        if any(isinstance(part, int) and part >= 2**63 for part in parts.values()):
+            raise Http404
 
 
 class LinkLimitMiddleware(MiddlewareMixin):

@@ -36,6 +36,7 @@ def run(args: Namespace) -> int:
     host = f"[{host}]" if ":" in host else host
     os.environ.setdefault("SKYSIFT_HOSTS", host)
     open_home()
+    from django.conf import settings
     from django.db import connection
 
     from annotation.accounts.users import setup_token
@@ -45,7 +46,7 @@ def run(args: Namespace) -> int:
 
     if args.demo:
         add_demos()
-    url = f"http://{host}:{port}/"
+    url = settings.SITE_URL or f"http://{host}:{port}/"
     setup = (token := setup_token()) and f"{url}setup/{token}/"
     greeting = f"Skysift is at {url}" + (f"\nCreate the first admin at {setup}" if setup else "")
     greeting = json.dumps({"url": url, "setup": setup}) if args.json else greeting

@@ -7,10 +7,11 @@ from django.core.exceptions import ValidationError
 from django.shortcuts import get_object_or_404
 from drf_spectacular.utils import extend_schema
 from rest_framework import generics
-from rest_framework.parsers import JSONParser, MultiPartParser
+from rest_framework.parsers import MultiPartParser
 from rest_framework.request import Request
 from rest_framework.response import Response
 from rest_framework.serializers import BaseSerializer
+from rest_framework.settings import api_settings
 
 from annotation.core.assets import OriginalMissing, keep, original_path, register_assets
 from annotation.core.endpoints import ProjectEndpoint
@@ -154,7 +155,7 @@ class RetireLandmark(ViewEndpoint):
 
 
 class AddReference(ViewEndpoint):
-    parser_classes = [JSONParser, MultiPartParser]
+    parser_classes = [*api_settings.DEFAULT_PARSER_CLASSES, MultiPartParser]  # type: ignore[list-item]
     serializer_class = serializers.ReferenceSerializer
     takes_uploads = True
 

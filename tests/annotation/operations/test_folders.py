@@ -138,17 +138,17 @@ def test_links_are_followed_only_within_the_roots(project, admin, root, look, se
 def test_a_picture_that_crashes_the_decoder_is_refused_alone(tle, owner, root, look, monkeypatch):
     for seed, name in enumerate(["a.png", "crash.png", "z.png"]):
         write_image(root / "north" / name, seed=seed)
-    plain = importing.load_image
+    plain = importing.survey
 
     def load(path):
         return os.kill(os.getpid(), signal.SIGKILL) if path.stem == "crash" else plain(path)
 
-    monkeypatch.setattr(importing, "load_image", load)
+    monkeypatch.setattr(importing, "survey", load)
     folder = watch(owner, root / "north")
     look(3, run=lambda: list(finish([Job.objects.get(folder__isnull=False).pk], 1, lambda _: None)))
     assert refused(owner, folder) == {"crash.png": "reading it crashed or hung the decoder"}
     assert list(tle.items.values_list("camera", flat=True)) == ["north", "north"]
-    monkeypatch.setattr(importing, "load_image", plain)
+    monkeypatch.setattr(importing, "survey", plain)
     owner.post(f"{folder}look/", status=204)
     look(1)
     assert (counts(owner, folder).get("refused"), tle.items.count()) == (None, 3)
