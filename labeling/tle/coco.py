@@ -17,7 +17,8 @@ def is_coco(document: Any) -> bool:
 
 def read_coco(document: Record) -> list[tuple[Any, Callable[[], list[Opinion]]]]:
     """Each image's address, and a call that reads its annotations, which may fail alone."""
-    names = {str(one["id"]): class_name(one["name"]) for one in document["categories"]}
+    named = (one for one in document["categories"] if one["name"] not in (None, ""))
+    names = {str(one["id"]): class_name(one["name"]) for one in named}
     marks = defaultdict(list)
     for mark in document.get("annotations") or ():
         if mark.get("score") in (None, 1):  # any other is a model's

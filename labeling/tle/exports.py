@@ -27,7 +27,7 @@ class NotAnExport(TableError):
 
 
 def is_json(path: Path) -> bool:
-    return bool(JSON_START.match(_head(path)))
+    return path.suffix.lower() == ".json" or bool(JSON_START.match(_head(path)))
 
 
 def may_be_export(path: Path) -> bool:

@@ -4,6 +4,7 @@ from collections.abc import Callable, Iterator
 from functools import partial
 from typing import Any
 
+from labeling.tle.labels import BOX_COLUMNS
 from labeling.tle.opinions import Opinion, around, class_name, corners
 
 Record = dict[str, Any]
@@ -89,8 +90,8 @@ def _opinions(annotations: list[tuple[list[Region], bool]], controls: set[str]) 
                 boxes.append(around(value["points"], (100, 100)))
             elif "height" in value:
                 wide, high = size or (1, 1)
-                box = [value["x"] * wide, value["y"] * high]
-                box += [value["width"] * wide, value["height"] * high]
+                x, y, width, height = (float(value[key]) for key in BOX_COLUMNS)
+                box = [x * wide, y * high, width * wide, height * high]
                 turned = corners(box, value.get("rotation") or 0, (box[0], box[1]))
                 boxes.append(around(turned, (100 * wide, 100 * high)))
         opinions.append(Opinion(tuple(dict.fromkeys(names)), tuple(boxes), size, final=final))

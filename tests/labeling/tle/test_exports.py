@@ -66,6 +66,7 @@ def test_disagreement_is_left_to_people_unless_one_answer_is_the_truth(tmp_path)
     [
         ({"x": 50, "rotation": 90}, ("Halo", (70, 20, 30, 40))),  # about its first corner
         ({"x": 90.00001, "y": -1e-9}, ("Halo", (180, 0, 20, 30))),
+        ({"x": "50.5", "width": "20"}, ("Halo", (101, 20, 40, 30))),
         ({"x": 120}, "a box lies outside the picture"),
         ({"x": float("nan")}, "its annotation has a damaged box or an unknown category"),
         ({"size": (400, 200)}, ("Halo", (20, 20, 40, 30))),
@@ -106,11 +107,12 @@ def test_coco(tmp_path):
             "bbox": [10.4, 20.6, 40.2, 9.9],
         } | fields
 
-    images = [{"id": n, "file_name": str(n), "width": 200, "height": 100} for n in range(8)]
+    images = [{"id": n, "file_name": str(n), "width": 200, "height": 100} for n in range(9)]
     images[6] |= {"width": None, "height": None}
     marks = [mark(0), mark(2), mark(2, 2), mark(3, score=0.8), mark(4, 9), mark(6)]
     marks += [mark(5, bbox=[50, 40, 40, 20], attributes={"rotation": 90.0}), mark(7, bbox=[])]
-    categories = [{"id": 1, "name": "Halo"}, {"id": 2, "name": "Elve"}]
+    marks += [mark(8, 3)]
+    categories = [{"id": 1, "name": "Halo"}, {"id": 2, "name": "Elve"}, {"id": 3, "name": None}]
     document = {"images": images, "categories": categories, "annotations": marks}
     assert list(summary(read(tmp_path, document)).values()) == [
         ("Halo", (10, 21, 41, 9)),
@@ -121,16 +123,23 @@ def test_coco(tmp_path):
         ("Halo", (60, 30, 20, 40)),
         ("Halo", (10, 21, 41, 9)),
         ("Halo",),
+        "its annotation has a damaged box or an unknown category",
     ]
 
 
 @pytest.mark.parametrize(
     ("text", "cause"),
-    [('[{"data": {', "cut short"), ('{"a": 1}', "neither"), ("[" * 10**5, "nested too deeply")],
-    ids=["cut", "other", "deep"],
+    [
+        ('[{"data": {', "cut short"),
+        ('{"a": 1}', "neither"),
+        ("[" * 10**5, "nested too deeply"),
+        ("// a note\n[]", "line 1: the JSON is damaged"),
+    ],
+    ids=["cut", "other", "deep", "commented"],
 )
 def test_other_json_is_refused_with_its_cause(tmp_path, text, cause):
     (tmp_path / "a.json").write_text(text)
+    assert is_json(tmp_path / "a.json")
     with pytest.raises(TableError, match=cause):
         read_export(tmp_path / "a.json", bool)
 
