@@ -21,6 +21,7 @@ SEPARATORS = ",;\t|"
 ENCODINGS = ["ascii", "utf_8", "utf_16", "utf_16_le", "utf_16_be", "utf_32", "cp1252", "cp932"]
 # What R, pandas, databases and spreadsheets put where there is no number.
 NO_NUMBER = frozenset({"", "-", "na", "n/a", "#n/a", "nan", "none", "null", "\\n"})
+PLAIN_NUMBER = re.compile(r"[0-9]{1,30}(\.[0-9]{1,2})?")  # as most are: it can be read only one way
 INVISIBLE = dict.fromkeys(map(ord, "\ufeff\u200b\x1a"))
 # After a column's name. Any other unit stays part of the name, so that the column is not misread.
 USUAL_UNIT = re.compile(r" ?[(\[](m|metres|meters|px|pixels)[)\]]$")
@@ -48,6 +49,8 @@ def read_number(written: str, what: str, most: float = math.inf) -> float | None
 
     `1,500` may be a decimal or thousands. It is refused, unless 1500 is more than `most`.
     """
+    if PLAIN_NUMBER.fullmatch(written):
+        return float(written)
     if written.casefold() in NO_NUMBER:
         return None
     text = unicodedata.normalize("NFKC", written).replace("\N{MINUS SIGN}", "-")

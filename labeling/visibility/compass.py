@@ -2,6 +2,7 @@
 
 import re
 import unicodedata
+from functools import lru_cache
 
 POINTS = (
     *("N", "NNE", "NE", "ENE", "E", "ESE", "SE", "SSE"),
@@ -20,6 +21,7 @@ def azimuth_of(text: str) -> float | None:
     return None
 
 
+@lru_cache  # every landmark of a view asks about the same word
 def point_of(text: str) -> str:
     """The usual abbreviation of a compass point, however it is spelled. "" for other text."""
     letters = re.sub(r"[\s._-]", "", unicodedata.normalize("NFKC", text).upper())

@@ -3,7 +3,7 @@
 import re
 import unicodedata
 from collections.abc import Iterable, Mapping
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 
 from labeling.media.tables import TableError, read_number
 from labeling.visibility.compass import point_of
@@ -14,6 +14,7 @@ MAX_DISTANCE = 300_000  # metres: mountains are seldom seen from farther
 MAX_COORDINATE = 20_000  # pixels: beyond any camera's sensor
 MAX_LANDMARKS = 5_000  # a large airport has under 200
 MAX_NAME = 100  # characters
+THREE_DECIMALS = re.compile(r"-?[0-9]{1,3}\.[0-9]{3}")
 METRES_IN = {"m": 1.0, "km": 1000.0, "ft": 0.3048, "mi": 1609.344}
 
 
@@ -26,7 +27,7 @@ class Entry:
     decimal_point: bool = False  # as in XML, where 1.500 can only be one and a half
 
     def about(self, name: str) -> "Entry":
-        return replace(self, where=f"{self.where}, landmark {name!r}")
+        return Entry(f"{self.where}, landmark {name!r}", self.texts, self.decimal_point)
 
     def error(self, cause: str) -> VisibilityError:
         return VisibilityError(f"{self.where}: {cause}")
@@ -36,7 +37,7 @@ class Entry:
 
     def number(self, field: str, most: float, unit: str = "") -> float | None:
         text = self.text(field).removesuffix(unit).strip()
-        if self.decimal_point and re.fullmatch(r"-?[0-9]{1,3}\.[0-9]{3}", text):
+        if self.decimal_point and THREE_DECIMALS.fullmatch(text):
             return float(text)
         try:
             return read_number(text, f"{self.where}: {field}", most)

@@ -94,7 +94,8 @@ class Comparison:
             return False
         least = np.quantile(self._clear_coarse[self._textured], 1 - BOLDEST)
         bold = self._textured & (self._clear_coarse >= least) & (self._coarse > STILL_SHOWN)
-        bold &= self._means(self._clear.coarse**3) < LAMP_SKEW * self._clear_coarse**3
+        cubed = self._clear.coarse**2 * self._clear.coarse  # NumPy's third power is far slower
+        bold &= self._means(cubed) < LAMP_SKEW * self._clear_coarse**3
         if bold.sum() < MIN_TILES:
             return False
         sharpness = (self._fine / self._coarse * self._clear_coarse / self._clear_fine)[bold]

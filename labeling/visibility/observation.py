@@ -129,7 +129,7 @@ def _texts(element: Element, paths: FieldMap, names: Iterable[str]) -> dict[str,
     texts = {}
     for name in names:
         steps, _, attribute = getattr(paths, name).lower().partition("@")
-        found = element.find(steps.rstrip("/") or ".")
+        found = element.find(steps.rstrip("/")) if steps else element
         text = None if found is None else found.get(attribute) if attribute else found.text
         texts[name] = (text or "").strip()
     return texts
