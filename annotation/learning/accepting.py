@@ -9,6 +9,7 @@ from django.db.models import Min, Q, QuerySet
 from django.utils import timezone
 
 from annotation.core import tally
+from annotation.core.batches import batches
 from annotation.core.decisions import decide, lock_units
 from annotation.core.models import Decision, Item, Prediction, Project, Skip, Source, State, Ticket
 from annotation.core.proposals import set_hidden
@@ -60,10 +61,10 @@ def draw_lots(loop: Loop) -> None:
     wanted = CALIBRATION_SURPLUS * classes * labels_needed(loop.budget_percent / 100)
     missing = wanted - project.items.filter(draw__blind=True).count()
     chance = min(MOST_BLIND, max(LEAST_BLIND, missing / max(len(ids), 1)))
-    for start in range(0, len(ids), BATCH):
+    for batch in batches(ids, BATCH):
         lots = [
             Draw(item_id=item, blind=random.Random(f"{group} {item}").random() < chance)
-            for item, group in ids[start : start + BATCH]
+            for item, group in batch
         ]
         with transaction.atomic():
             Draw.objects.bulk_create(lots, ignore_conflicts=True)
@@ -131,12 +132,12 @@ def _accept_class(loop: Loop, version: ModelVersion, label: int, least: float) -
     audited = loop.project.items.filter(state=State.WAITING, draw__blind=True, **sure)
     Draw.objects.filter(item__in=audited).update(would_accept=label, noted=timezone.now())
     ids = list(_free(loop.project).filter(draw__blind=False, **sure).values_list("pk", flat=True))
-    for start in range(0, len(ids), BATCH):
+    for batch in batches(ids, BATCH):
         with transaction.atomic():
             if locked_loop(loop.project).budget_set != loop.budget_set:
                 return  # an admin has just changed the budget
-            items = Item.objects.filter(pk__in=ids[start : start + BATCH])
-            lock_units(ids[start : start + BATCH])
+            items = Item.objects.filter(pk__in=batch)
+            lock_units(batch)
             decide(
                 [
                     Decision(

@@ -4,6 +4,7 @@ from collections.abc import Iterator, Sequence
 
 from django.db.models import QuerySet
 
+from annotation.core.batches import batches
 from annotation.core.models import TRUSTED, Item, Project, Source, State
 from annotation.core.workflow import workflow_of
 from annotation.datasets.splits import assign_splits
@@ -38,7 +39,7 @@ def gather(project: Project) -> list[Example]:
 
 
 def pictures_of(project: Project, item_ids: Sequence[int]) -> Iterator[tuple[int, Picture | None]]:
-    for start in range(0, len(item_ids), BATCH):
-        items = Item.objects.filter(pk__in=item_ids[start : start + BATCH])
+    for batch in batches(item_ids, BATCH):
+        items = Item.objects.filter(pk__in=batch)
         for one in workflow_of(project).pictures(items):
             yield one.item_id, Picture(one.path, one.key) if one.path else None

@@ -6,6 +6,7 @@ from collections import Counter, defaultdict
 from django.db import transaction
 
 from annotation.core import tally
+from annotation.core.batches import batches
 from annotation.core.models import State, Unit
 from annotation.learning.models import Loop
 
@@ -42,10 +43,9 @@ def reorder(loop: Loop) -> None:
         if wanted.get(unit, priority) != priority:
             moves[wanted[unit]].append(unit)
     for priority, units in moves.items():
-        for start in range(0, len(units), BATCH):
+        for ids in batches(units, BATCH):
             with transaction.atomic():
-                batch = Unit.objects.filter(pk__in=units[start : start + BATCH])
-                list(
-                    batch.order_by("pk").select_for_update(no_key=True)
-                )  # in the order that saves take them
+                batch = Unit.objects.filter(pk__in=ids)
+                # Locked in the order that saves take them.
+                list(batch.order_by("pk").select_for_update(no_key=True))
                 batch.update(priority=priority)

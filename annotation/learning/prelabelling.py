@@ -1,10 +1,10 @@
 """The job that keeps a project's proposals, queue order and auto-accepted labels up to date."""
 
 from collections.abc import Iterable, Iterator
-from itertools import islice
 
 from django.db.models import Q, QuerySet
 
+from annotation.core.batches import batches
 from annotation.core.models import TRUSTED, Item, Prediction, Project, State
 from annotation.core.proposals import propose
 from annotation.core.workflow import workflow_of
@@ -28,7 +28,7 @@ def prelabel(run: Run, project: int) -> None:
     ids = unpredicted(loop.project, loop.current)
     predictions = _predict(loop.project, loop.current, ids) if ids else iter(())
     done = 0
-    while batch := list(islice(predictions, BATCH)):
+    for batch in batches(predictions, BATCH):
         run.progress((done := done + len(batch)) / len(ids))
         save_predictions(batch)
     accepting.accept(loop.project, loop.current)

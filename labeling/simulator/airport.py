@@ -18,7 +18,6 @@ from labeling.visibility.compass import OCTANTS
 from labeling.visibility.planes import Picture, Shift, cut
 from labeling.visibility.records import OBSCURED, VISIBLE, Box, Landmark
 
-LATITUDE, LONGITUDE = 49.0, 20.0
 DIRECTIONS = OCTANTS
 CONTRAST_THRESHOLD = 0.05  # the share of contrast left at the meteorological optical range
 NOISE = 1.2  # grey levels

@@ -3,21 +3,21 @@
 from collections.abc import Mapping
 from typing import Any
 
-from django.core.exceptions import ValidationError
 from django.db import transaction
-from django.db.models import Count, Min, OuterRef, QuerySet, Subquery
+from django.db.models import QuerySet
 
+from annotation.core.batches import batches
 from annotation.core.models import Project
-from annotation.core.workflow import Feed
 from annotation.jobs.dispatch import enqueue
-from annotation.jobs.models import Job
 from annotation.jobs.runner import Run
+from annotation.workflows.feeds import change_feed
 from annotation.workflows.lightning.models import Camera, Video
 from annotation.workflows.lightning.tuning import scores_of
 from annotation.workflows.lightning.videos import rename_start, screen_again
 
 # Method, mask and merging are absent: they need decoding, so an admin asks for that separately.
 CARRIED = ("name_pattern", "time_zone", "tuned", "audit_percent")
+BATCH = 500
 
 
 @transaction.atomic
@@ -31,28 +31,10 @@ def camera_named(project: Project, name: str, changes: Mapping[str, Any]) -> Cam
 @transaction.atomic
 def change_camera(camera: Camera, changes: Mapping[str, Any]) -> Camera:
     carry = any(changes[key] != getattr(camera, key) for key in CARRIED if key in changes)
-    if camera.pk and changes.get("name", camera.name) != camera.name:
-        camera.project.items.filter(camera=camera.name).update(camera=changes["name"])
-    for field, value in changes.items():
-        setattr(camera, field, value)
-    if camera.project.cameras.filter(name=camera.name).exclude(pk=camera.pk).exists():
-        raise ValidationError(f"This project already has a camera named {camera.name}.")
-    camera.full_clean()
-    camera.save()
+    change_feed(camera, changes)
     if carry and camera.videos.exists():
         enqueue(f"{__name__}.update_videos", urgent=True, camera=camera.pk)
     return camera
-
-
-def feeds(project: Project) -> list[Feed]:
-    latest = Video.objects.filter(camera=OuterRef("pk")).order_by("-pk").values("asset__added")
-    # From the jobs' side: few are unfinished, and the videos are many.
-    unfinished = Job.objects.filter(state__in=Job.UNFINISHED).values_list("video__camera")
-    lags = {row[0]: row[1:] for row in unfinished.annotate(Count("pk"), Min("created"))}
-    return [
-        Feed(name, last, *lags.get(pk, (0, None)))
-        for pk, name, last in project.cameras.values_list("pk", "name", Subquery(latest[:1]))
-    ]
 
 
 def remeasure_videos(camera: Camera) -> None:
@@ -68,10 +50,9 @@ def update_videos(run: Run, camera: int, remeasure: bool = False) -> None:
     """A job. It queues only the videos whose result changes."""
     settings = Camera.objects.get(pk=camera)
     ids = list(settings.videos.order_by("pk").values_list("pk", flat=True))
-    for start in range(0, len(ids), 500):
-        run.progress(start / len(ids))
-        batch = Video.objects.filter(pk__in=ids[start : start + 500])
-        for video in batch.select_related("asset", "job"):
+    for number, batch in enumerate(batches(ids, BATCH)):
+        run.progress(number * BATCH / len(ids))
+        for video in Video.objects.filter(pk__in=batch).select_related("asset", "job"):
             rename_start(video, settings.start_in(video.asset.name))
             if remeasure and video.measured_with != settings.options_digest:
                 screen_again(video.pk, remeasure=True)

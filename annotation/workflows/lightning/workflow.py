@@ -6,7 +6,7 @@ from functools import partial
 from pathlib import Path
 from typing import Any
 
-from django.db.models import QuerySet
+from django.db.models import OuterRef, QuerySet
 from django.http import HttpRequest
 from django.urls import reverse
 
@@ -14,10 +14,11 @@ from annotation.core.charts import Plot
 from annotation.core.models import Box, Item, Project, derived_folder
 from annotation.core.workflow import Feed, ItemPicture, Outcome, Row, Workflow
 from annotation.jobs.dispatch import enqueue
+from annotation.workflows.feeds import watched
 from annotation.workflows.lightning import cameras, pages, videos
 from annotation.workflows.lightning.classes import GUIDE, NOTHING
 from annotation.workflows.lightning.frame_labels import FrameLabels
-from annotation.workflows.lightning.models import Camera, Sample, time_at
+from annotation.workflows.lightning.models import Camera, Sample, Video, time_at
 from labeling.lightning.settings import METHODS
 from labeling.media.folders import Found
 
@@ -121,7 +122,8 @@ class Lightning(Workflow):
         return card_plots(rows, partial(self.frozen_pictures, project), progress)
 
     def feeds(self, project: Project) -> list[Feed]:
-        return cameras.feeds(project)
+        latest = Video.objects.filter(camera=OuterRef("pk")).order_by("-pk")
+        return watched(project.cameras.all(), latest.values("asset__added"), "video__camera")
 
     def acceptable(self, items: QuerySet[Item]) -> QuerySet[Item]:
         # The estimate of what screening missed must rest on people's labels.

@@ -12,12 +12,12 @@ from annotation.workflows.visibility import scans
 from annotation.workflows.visibility.models import (
     CLASS_OF,
     CNN,
-    VISIBLE,
     ScanImage,
     Sighting,
     Station,
     View,
 )
+from labeling.visibility.records import VISIBLE
 from labeling.visibility.settings import operating_threshold
 
 BAND_EDGES = (600, 1500, 5000)  # metres, by ICAO

@@ -16,12 +16,13 @@ from annotation.core.workflow import Outcome
 from annotation.core.zips import Namer
 from annotation.workflows.visibility import arrivals, scans, stations
 from annotation.workflows.visibility.arrivals import ObservationFile, PictureFile
-from annotation.workflows.visibility.models import ScanImage, Station, View
+from annotation.workflows.visibility.models import Scan, ScanImage, Station, View
 from annotation.workflows.visibility.refusals import cause_of
 from labeling.media.folders import Found
 from labeling.visibility import observation
 from labeling.visibility.compass import azimuth_of, name_of
 from labeling.visibility.landmarks import StateRow, VisibilityError
+from labeling.visibility.records import UNUSABLE
 
 
 @dataclass
@@ -34,9 +35,7 @@ class Choices:
     field_map: observation.FieldMap | None = None
     states: Mapping[str, Sequence[StateRow]] = field(default_factory=dict)  # by a picture's place
     table: str = ""  # that the states are from
-    set_up: Callable[[str], None] | None = (
-        None  # awaits the name of the station that the files give
-    )
+    set_up: Callable[[str], None] | None = None  # awaits the station's name that the files give
 
 
 def import_scans(
@@ -120,11 +119,7 @@ def _add_observation(
     source = register_assets(choices.project, [document.original])[document.original.sha256]
     current = not station.scans.filter(time__gt=time).exists()
     scans.check_time(station, time)
-    whole = None  # an observation of several views is one rotation, whatever lies near it
-    if len(seen.views) > 1:
-        hashes = [picture.original.sha256 for picture in pictures.values()]
-        whole = station.scans.filter(time=time).first() or scans.scan_holding(station, time, hashes)
-        whole = whole or scans.scan_at(station, time)
+    whole = _rotation(station, time, pictures) if len(seen.views) > 1 else None
     outcomes, touched, absent = [], set(), []
     for part in seen.views:
         view = stations.view_towards(station, part.direction, part.azimuth)
@@ -139,23 +134,16 @@ def _add_observation(
         touched.add(image.scan)
         if picture:
             stations.fit_picture(view, *picture.size)
-        if part.quality == "unusable":
+        elif part.image and not image.asset_id:
+            absent.append(part.image)
+            image.awaited = arrivals.place_of(arrivals.picture_named(document.file, part.image))
+        if part.quality == UNUSABLE:
             image.unusable = True
         elif part.quality != "good":
             image.quality = image.stated_fault = part.quality[:20]
-        if part.image and not picture and not image.asset_id:
-            absent.append(part.image)
-            image.awaited = arrivals.place_of(arrivals.picture_named(document.file, part.image))
+        if part.marks and not image.scan.sources.filter(pk=source.pk).exists():
+            _add_marks(view, image, part.marks, source, current=current)
         image.save()
-        if not image.scan.sources.filter(pk=source.pk).exists() and part.marks:
-            rows = stations.place(
-                view, [mark.landmark for mark in part.marks], current=current, revive=False
-            )
-            items = scans.add_sightings(image, image.asset or source, rows)
-            marks = zip(rows, part.marks, strict=True)
-            scans.import_states(station, {items[row.pk]: m.state for row, m in marks if m.state})
-            ScanImage.objects.filter(pk=image.pk).update(sighted=False)
-            image.sighted = False
         if picture:
             outcomes.append(_fill(choices, image, picture))
     known = all(scan.sources.filter(pk=source.pk).exists() for scan in touched)
@@ -168,6 +156,23 @@ def _add_observation(
         Outcome(document.file, "duplicate" if known else "added", details=details, job=job),
         *outcomes,
     ]
+
+
+def _rotation(station: Station, time: datetime, pictures: Mapping[str, PictureFile]) -> Scan:
+    """An observation of several views is one scan, whatever lies near it."""
+    hashes = [picture.original.sha256 for picture in pictures.values()]
+    known = station.scans.filter(time=time).first() or scans.scan_holding(station, time, hashes)
+    return known or scans.scan_at(station, time)
+
+
+def _add_marks(
+    view: View, image: ScanImage, marks: Sequence[observation.Mark], source: Asset, *, current: bool
+) -> None:
+    rows = stations.place(view, [mark.landmark for mark in marks], current=current, revive=False)
+    items = scans.add_sightings(image, image.asset or source, rows)
+    states = {items[row.pk]: m.state for row, m in zip(rows, marks, strict=True) if m.state}
+    scans.import_states(view.station, states)
+    image.sighted = False
 
 
 @transaction.atomic
@@ -202,8 +207,8 @@ def add_picture(choices: Choices, view: View, time: datetime, picture: PictureFi
 def _fill(choices: Choices, image: ScanImage, picture: PictureFile) -> Outcome:
     asset: Asset = register_assets(choices.project, [picture.original])[picture.original.sha256]
     outcome, warning = scans.attach(image, asset)
-    if not image.sightings.exists():
-        scans.refresh_landmarks(image)
+    if image.asset and not image.sightings.exists():
+        scans.add_sightings(image, image.asset, stations.active(image.view))
     if rows := choices.states.get(picture.place.casefold()):
         items = {
             name.casefold(): pk for name, pk in image.sightings.values_list("landmark__name", "pk")

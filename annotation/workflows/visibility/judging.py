@@ -15,10 +15,8 @@ from annotation.core.models import Action, Source, State
 from annotation.workflows.visibility.models import (
     CLASS_OF,
     CNN,
-    OBSCURED,
     PATCH_PIXELS,
     STATE_OF,
-    VISIBLE,
     Report,
     Scan,
     Sighting,
@@ -26,6 +24,7 @@ from annotation.workflows.visibility.models import (
 )
 from labeling.visibility import observation, rules
 from labeling.visibility.landmarks import Landmark
+from labeling.visibility.records import OBSCURED, VISIBLE
 
 TEN_KILOMETRES_CODE = 9999  # what an observer types for 10 km or more
 CNN_THRESHOLD, CNN_DOUBT = 0.5, 0.25  # the chance of "visible", and how near to it is doubtful

@@ -10,15 +10,14 @@ from annotation.core import file_names
 from annotation.core.models import Asset, Item, Project, Unit
 from annotation.jobs.models import Job
 from labeling.visibility import landmarks
+from labeling.visibility.records import OBSCURED, VISIBLE
 from labeling.visibility.settings import METHODS
-from labeling.visibility.sun import light_at
+from labeling.visibility.sun import LIGHTS, light_at
 
-VISIBLE, OBSCURED = "visible", "obscured"
 CLASS_OF = {VISIBLE: "Visible", OBSCURED: "Obscured"}
 STATE_OF = {name: state for state, name in CLASS_OF.items()}
 CNN = "cnn"
 PATCH_PIXELS = 256  # the side of what the paper's CNN sees round a landmark
-LIGHTS = ("day", "twilight", "night")
 
 
 def _between(low: float, high: float) -> list[MinValueValidator | MaxValueValidator]:

@@ -12,10 +12,11 @@ from annotation.core.models import Project
 from annotation.jobs.models import Job
 from annotation.workflows.visibility import advice
 from annotation.workflows.visibility.history import history, latest_report
-from annotation.workflows.visibility.models import CNN, LIGHTS, Scan, View
+from annotation.workflows.visibility.models import CNN, Scan, View
 from annotation.workflows.visibility.stations import active
 from labeling.visibility.rules import ALERTS
 from labeling.visibility.settings import METHODS
+from labeling.visibility.sun import LIGHTS
 
 DEMO = "annotation.workflows.visibility.demo.simulate"
 SCANS_A_PAGE = 25

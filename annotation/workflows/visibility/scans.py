@@ -5,12 +5,10 @@ from datetime import UTC, datetime, timedelta
 
 from django.core.exceptions import ValidationError
 from django.db import transaction
-from django.db.models import Count, Min, OuterRef, Subquery
 from django.utils import timezone
 
 from annotation.core.decisions import add_items, decide
-from annotation.core.models import Asset, Decision, Item, Project, Source, State, Unit
-from annotation.core.workflow import Feed
+from annotation.core.models import Asset, Decision, Item, Source, State, Unit
 from annotation.jobs.dispatch import enqueue
 from annotation.jobs.models import Job
 from annotation.workflows.visibility.models import (
@@ -40,7 +38,7 @@ def image_for(view: View, taken: datetime, *, from_xml: bool = False) -> ScanIma
     if known := view.images.filter(taken__range=(taken - again, taken + again)).first():
         return known
     near = station.scans.filter(time__gt=taken - reach, time__lt=taken + reach / 2)
-    lacking = [scan for scan in near if not scan.images.filter(view=view).exists()]
+    lacking = near.exclude(images__view=view)
     # The rotation under way, else one whose later pictures arrived first.
     scan = min(lacking, key=lambda s: (s.time > taken, abs(s.time - taken)), default=None)
     return image_in(scan or scan_at(station, taken), view, taken)
@@ -89,15 +87,7 @@ def attach(image: ScanImage, asset: Asset) -> tuple[str, str]:
 
 def add_sightings(image: ScanImage, asset: Asset, landmarks: Sequence[Landmark]) -> dict[int, int]:
     """Make these the picture's landmarks, and keep any that are judged. Items by landmark."""
-    by_name = {landmark.name.casefold(): landmark.pk for landmark in landmarks}
-    present = set(image.sightings.values_list("landmark", flat=True))
-    for pk, name in image.sightings.exclude(item__state=State.WITHDRAWN).values_list(
-        "pk", "landmark__name"
-    ):
-        # A landmark that was edited keeps its item, and so what people said of it.
-        if (successor := by_name.get(name.casefold())) and successor not in present:
-            Sighting.objects.filter(pk=pk).update(landmark=successor)
-    rows = image.sightings.values_list("landmark", "pk", "item__state")
+    rows = _sightings_moved_to(landmarks, image)
     items = {landmark: item for landmark, item, _ in rows}
     wanted = {landmark.pk for landmark in landmarks}
     changes = [
@@ -119,6 +109,23 @@ def add_sightings(image: ScanImage, asset: Asset, landmarks: Sequence[Landmark])
         for item, landmark in zip(made, new, strict=True)
     )
     return items | {landmark.pk: item.pk for item, landmark in zip(made, new, strict=True)}
+
+
+def _sightings_moved_to(
+    landmarks: Sequence[Landmark], image: ScanImage
+) -> list[tuple[int, int, str]]:
+    """Each one's landmark, item and state. An edited landmark keeps its item, and so its label."""
+    by_name = {landmark.name.casefold(): landmark.pk for landmark in landmarks}
+    rows = image.sightings.values_list("landmark", "pk", "item__state", "landmark__name")
+    present, moved = {row[0] for row in rows}, []
+    for landmark, item, state, name in rows:
+        successor = by_name.get(name.casefold())
+        if successor and successor not in present and state != State.WITHDRAWN:
+            Sighting.objects.filter(pk=item).update(landmark=successor)
+            moved.append((successor, item, state))
+        else:
+            moved.append((landmark, item, state))
+    return moved
 
 
 def import_states(station: Station, states: Mapping[int, str]) -> None:
@@ -147,16 +154,6 @@ def request_sighting(scan_id: int, *, urgent: bool = False) -> Job | None:
     scan.job = enqueue(f"{TASKS}.sight_scan", urgent=urgent)
     scan.save(update_fields=["job"])
     return scan.job
-
-
-def feeds(project: Project) -> list[Feed]:
-    latest = Scan.objects.filter(station=OuterRef("pk")).order_by("-time").values("received")
-    unfinished = Job.objects.filter(state__in=Job.UNFINISHED).values_list("scan__station")
-    lags = {row[0]: row[1:] for row in unfinished.annotate(Count("pk"), Min("created"))}
-    return [
-        Feed(name, last, *lags.get(pk, (0, None)))
-        for pk, name, last in project.stations.values_list("pk", "name", Subquery(latest[:1]))
-    ]
 
 
 def lock(station: Station) -> None:

@@ -5,7 +5,8 @@ from typing import Any
 from rest_framework import serializers
 
 from annotation.core.endpoints import Id, Real
-from annotation.workflows.visibility.models import LIGHTS, Station, View
+from annotation.workflows.visibility.models import Station, View
+from labeling.visibility.sun import LIGHTS
 
 FARTHEST = 200_000  # metres
 

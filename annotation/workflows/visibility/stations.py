@@ -9,6 +9,7 @@ from django.db import transaction
 
 from annotation.core.assets import keep, original_path
 from annotation.core.models import Asset, Project
+from annotation.workflows.feeds import change_feed
 from annotation.workflows.visibility.models import Landmark, Reference, Station, View
 from labeling.visibility import landmarks
 from labeling.visibility.compass import azimuth_of
@@ -30,14 +31,7 @@ def station_named(project: Project, name: str) -> Station:
 
 @transaction.atomic
 def change_station(station: Station, changes: Mapping[str, Any]) -> Station:
-    if station.pk and changes.get("name", station.name) != station.name:
-        station.project.items.filter(camera=station.name).update(camera=changes["name"])
-    for field, value in changes.items():
-        setattr(station, field, value)
-    if station.project.stations.filter(name__iexact=station.name).exclude(pk=station.pk).exists():
-        raise ValidationError(f"This project already has a station named {station.name}.")
-    station.full_clean()
-    station.save()
+    change_feed(station, changes, any_case=True)
     return station
 
 

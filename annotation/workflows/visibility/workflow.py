@@ -7,7 +7,7 @@ from functools import partial
 from pathlib import Path
 from typing import Any
 
-from django.db.models import Q, QuerySet
+from django.db.models import OuterRef, Q, QuerySet
 from django.http import HttpRequest
 from django.urls import reverse
 from django.utils import timezone
@@ -17,16 +17,17 @@ from annotation.core.models import Box, Item, Project, Role
 from annotation.core.workflow import Balance, Feed, ItemPicture, Outcome, OwnFile, Row, Workflow
 from annotation.core.zips import Importing, import_uploaded, import_with_zips
 from annotation.jobs.dispatch import enqueue
-from annotation.workflows.visibility import exporting, pages, preparing, scans
+from annotation.workflows.feeds import watched
+from annotation.workflows.visibility import exporting, pages, preparing
 from annotation.workflows.visibility.models import (
     CLASS_OF,
     CNN,
-    OBSCURED,
     PATCH_PIXELS,
-    VISIBLE,
+    Scan,
     Sighting,
 )
 from labeling.media.folders import Found
+from labeling.visibility.records import OBSCURED, VISIBLE
 
 # Tens of thousands of landmarks come each day, and old ones are not judged again.
 PREDICTED_FOR = timedelta(days=2)
@@ -107,7 +108,8 @@ class Visibility(Workflow):
         return views
 
     def feeds(self, project: Project) -> list[Feed]:
-        return scans.feeds(project)
+        latest = Scan.objects.filter(station=OuterRef("pk")).order_by("-time")
+        return watched(project.stations.all(), latest.values("received"), "scan__station")
 
     def export(self, items: QuerySet[Item]) -> Iterator[Sequence[Any]]:
         rows = Sighting.objects.filter(item__in=items).order_by("pk")
