@@ -155,7 +155,7 @@ class RetireLandmark(ViewEndpoint):
 
 
 class AddReference(ViewEndpoint):
-    parser_classes = [*api_settings.DEFAULT_PARSER_CLASSES, MultiPartParser]  # type: ignore[list-item]
+    parser_classes = [*api_settings.DEFAULT_PARSER_CLASSES, MultiPartParser]
     serializer_class = serializers.ReferenceSerializer
     takes_uploads = True
 
