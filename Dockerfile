@@ -19,6 +19,8 @@ RUN useradd --uid 10001 --create-home skysift \
 USER 10001
 WORKDIR /home/skysift
 ENV SKYSIFT_HOME=/data PYTHONUNBUFFERED=1
+# On a GPU, torch would build some kernels at first use, and this image has no compiler.
+ENV TORCH_DISABLE_NATIVE_JIT=1
 
 EXPOSE 8000
 CMD ["skysift", "serve", "--host", "0.0.0.0"]
