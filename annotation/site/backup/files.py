@@ -1,25 +1,34 @@
 """Which of the home's files a backup holds."""
 
 import os
+import re
 from collections.abc import Iterator
 from pathlib import Path
 
 KEY = "secret-key"
 # Every other folder is kept, a plugin's too.
 REMADE = frozenset({"scratch", "features", "lost+found"})
+UNFINISHED_STUDY = re.compile(r"experiments/\d+/scratch")  # a resumed one makes it again
 NOT_YET_IMPORTED = "scratch/upload-*"
 
 
 def kept_folders(home: Path) -> list[Path]:
-    folders = (one for one in sorted(home.iterdir()) if one.is_dir() and one.name not in REMADE)
+    inside = (one for one in sorted(home.iterdir()) if one.name not in REMADE)
+    # A link to nothing may be a folder whose disk is not mounted.
+    folders = (one for one in inside if one.is_dir() or (one.is_symlink() and not one.exists()))
     return [*folders, *home.glob(NOT_YET_IMPORTED)]
 
 
 def kept_files(home: Path) -> Iterator[str]:
     """Relative to the home, and without the key."""
     for top in kept_folders(home):
-        for folder, _, names in os.walk(top, onerror=_unless_gone):
+        if top.is_symlink() and not top.exists():
+            raise OSError(f"{top} is a link to nothing. Mount its disk, or remove the link.")
+        for folder, below, names in os.walk(top, onerror=_unless_gone, followlinks=True):
             inside = folder.removeprefix(f"{home}/")
+            if UNFINISHED_STUDY.fullmatch(inside):
+                below.clear()
+                continue
             # One that begins with a dot is still being written.
             yield from (f"{inside}/{name}" for name in names if not name.startswith("."))
 

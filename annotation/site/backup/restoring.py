@@ -15,7 +15,7 @@ from django.db import DataError, IntegrityError, connection, transaction
 
 from annotation.accounts.models import User
 from annotation.core.models import Project
-from annotation.jobs.models import Job
+from annotation.jobs.models import Job, Worker
 from annotation.site.backup import archive, tables
 from annotation.site.backup.files import KEY, kept_files, kept_folders
 from annotation.site.backup.saving import CONTENTS, Summary, part_name
@@ -28,9 +28,9 @@ def restore(path: Path, progress: Callable[[float], None]) -> Summary:
     size = path.stat().st_size
     scratch = settings.HOME / "scratch"
     with changing_tables(), tempfile.TemporaryDirectory(dir=scratch) as folder:
-        _check_empty(settings.HOME)
         staged = Path(folder)
         try:
+            _check_empty(settings.HOME)
             archive.verify(path, lambda done: progress(0.1 * done / size))
             archive.unpack(path, staged, lambda done: progress(0.1 + 0.5 * done / size))
             contents = json.loads((staged / CONTENTS).read_bytes())
@@ -45,6 +45,7 @@ def restore(path: Path, progress: Callable[[float], None]) -> Summary:
     running = Job.objects.filter(state=Job.State.RUNNING)
     running.update(state=Job.State.QUEUED, progress=0)
     Job.objects.filter(state=Job.State.QUEUED).update(sent=None)
+    Worker.objects.all().delete()  # they serve the installation that was backed up
     return summary
 
 
