@@ -8,7 +8,7 @@ import os
 import stat
 import time
 from collections import defaultdict
-from datetime import datetime
+from datetime import datetime, timedelta
 
 from django.utils import timezone
 
@@ -19,6 +19,8 @@ from labeling.media.isolation import sign_of_life
 
 # A directory changed this lately may change again under the same time: FAT's clock is that coarse.
 COARSEST_NS = 3 * 10**9
+# Some copiers set a file's whole size aside, and its end is zeros until they reach it.
+UNFILLED_END, UNFILLED_WAIT = bytes(4096), timedelta(minutes=10)
 
 Mark = tuple[int, int]  # size and time
 
@@ -96,8 +98,22 @@ def _list(row: Directory, path: str, thorough: bool, before: list[str]) -> list[
         Entry.objects.filter(pk__in=ids).delete()
     now = timezone.now()
     for batch in batches(sorted(new)):
-        Entry.objects.bulk_create(_entry(row, *each, noticed=now) for each in batch)
+        entries = [_entry(row, *each, noticed=now) for each in batch]
+        for entry in entries:
+            if not entry.error and _is_unfilled(os.fsencode(path) + b"/" + bytes(entry.name)):
+                entry.noticed += UNFILLED_WAIT
+        Entry.objects.bulk_create(entries)
     return sorted(inside, reverse=True)
+
+
+def _is_unfilled(path: bytes) -> bool:
+    sign_of_life()
+    try:
+        with open(path, "rb", buffering=0) as file:  # noqa: PTH123
+            file.seek(-len(UNFILLED_END), os.SEEK_END)
+            return file.read(len(UNFILLED_END)) == UNFILLED_END
+    except OSError:  # it is shorter than that, or its import will give the cause
+        return False
 
 
 def _examine(found: os.DirEntry[bytes]) -> tuple[Mark | None, str]:
