@@ -1,10 +1,13 @@
 """Writing a file so that a reader, or a crash, never meets half of it."""
 
 import os
+import re
 import uuid
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
+
+DRAFT = re.compile(r"\.[0-9a-f]{32}(\.\w+)?")  # the names that `writing` gives
 
 
 @contextmanager

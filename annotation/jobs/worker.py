@@ -8,6 +8,7 @@ import signal
 import socket
 import threading
 import time
+import warnings
 from collections.abc import Callable
 from contextlib import suppress
 from datetime import timedelta
@@ -15,6 +16,7 @@ from multiprocessing.connection import wait
 from pathlib import Path
 
 from celery import Celery, signals
+from celery.exceptions import SecurityWarning
 from celery.worker.state import reserved_requests
 from django.conf import settings
 from django.db import Error, connection
@@ -127,6 +129,8 @@ def work(queues: list[str], processes: int, parent: int | None) -> None:
     )
     signals.worker_shutting_down.connect(stop, weak=False)
     connection.close()
+    # Run as root, Celery advises an option that Skysift lacks. Its messages carry no data.
+    warnings.simplefilter("ignore", SecurityWarning)
     worker = app.Worker(
         queues=queues,
         concurrency=processes,

@@ -7,5 +7,6 @@ class OperationsConfig(AppConfig):
     def ready(self) -> None:
         from annotation.jobs.dispatch import CHORES
         from annotation.operations.folders import queue_due_looks
+        from annotation.operations.tidying import queue_tidying
 
-        CHORES.append(queue_due_looks)
+        CHORES.extend([queue_due_looks, queue_tidying])

@@ -20,16 +20,24 @@ def add_arguments(parser: ArgumentParser) -> None:
 def run(args: Namespace) -> int:
     if unknown := set(args.checks) - set(CHECKS):
         raise UsageError(f"there is no check {min(unknown)!r}. They are: {', '.join(CHECKS)}.")
-    found = [(name, finding) for name in args.checks or CHECKS for finding in _findings(name)]
-    lines = []
-    for name, finding in found:
-        if args.json:
-            print(json.dumps({"check": name, **asdict(finding)}))
-        lines.append([name, finding.state, finding.found])
-        lines += [["", "", finding.mend]] if finding.mend else []
     if not args.json:
-        print_table(["Check", "State", "Found"], lines)
-    return int(any(finding.state == "fault" for _, finding in found))
+        _show("Check", "State", "Found")
+    faulty = False
+    for name in args.checks or CHECKS:
+        for finding in _findings(name):
+            faulty |= finding.state == "fault"
+            if args.json:
+                print(json.dumps({"check": name, **asdict(finding)}), flush=True)
+                continue
+            _show(name, finding.state, finding.found)
+            if finding.mend:
+                _show("", "", finding.mend)
+    return int(faulty)
+
+
+def _show(check: str, state: str, text: str) -> None:
+    """A line at a time, as each check ends, so the columns' widths are fixed."""
+    print_table([check.ljust(max(map(len, CHECKS))), state.ljust(len("State")), text], [])
 
 
 def _findings(name: str) -> Iterator[Finding]:

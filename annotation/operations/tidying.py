@@ -1,0 +1,57 @@
+"""Removing, once a day, the drafts and scratch files of processes that were killed."""
+
+import os
+import re
+import shutil
+import time
+from contextlib import suppress
+from pathlib import Path
+
+from django.conf import settings
+
+from annotation.core.files import DRAFT
+from annotation.core.models import Upload
+from annotation.jobs.dispatch import enqueue
+from annotation.jobs.models import Job
+from annotation.jobs.runner import Run
+
+DAY = 24 * 3600
+UNTOUCHED_SECONDS = 7 * DAY  # far longer than any job reads its scratch files
+TEMPORARY = re.compile(r"tmp\w{8}(\.upload.*)?")  # as `tempfile` and Django name theirs
+
+
+def queue_tidying() -> None:
+    """A job does it, since a home may hold millions of files."""
+    stamp = settings.HOME / "tidied"
+    last = stamp if stamp.exists() else settings.HOME / "secret-key"  # as old as the home
+    with suppress(OSError):  # a full disk is on the status page already
+        if time.time() - last.stat().st_mtime > DAY:
+            stamp.touch()
+            enqueue(f"{__name__}.tidy_home")
+
+
+def tidy_home(run: Run) -> None:
+    scratch = settings.HOME / "scratch"
+    for path in scratch.iterdir():
+        if TEMPORARY.fullmatch(path.name):
+            _remove_if_old(run, path)
+    for upload in Upload.objects.filter(job__state=Job.State.DONE).iterator():
+        _remove_if_old(run, upload.folder)
+    for top in set(settings.HOME.iterdir()) - {scratch}:
+        for folder, _, names in os.walk(top):
+            run.progress(0)
+            for name in filter(DRAFT.fullmatch, names):
+                _remove_if_old(run, Path(folder, name))
+
+
+def _remove_if_old(run: Run, path: Path) -> None:
+    with suppress(FileNotFoundError):  # its process was alive, and has removed it
+        for each in (path, *path.rglob("*")):
+            run.progress(0)
+            # Not the time of writing, which a moved file brings with it.
+            if time.time() - each.lstat().st_ctime < UNTOUCHED_SECONDS:
+                return
+        if path.is_dir():
+            shutil.rmtree(path)
+        else:
+            path.unlink()
