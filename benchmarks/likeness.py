@@ -110,11 +110,11 @@ def report(title: str, workflow: str, pictures: Iterator[Shown]) -> None:
 
 def fill(workflow: str, described: list):
     """A project with an item for each description, and the items' ids."""
-    from annotation.core.batches import batches
     from annotation.core.decisions import add_items
     from annotation.core.models import Item, Project
     from annotation.core.projects import create_project
     from annotation.similarity.describing import save
+    from labeling.batches import batches
 
     project = create_project(f"likeness-{Project.objects.count()}", workflow)
     asset, unit = project.assets.create(size=0, modified_ns=0), project.units.create()

@@ -31,8 +31,8 @@ from inference.catalogue import CATALOGUE, IMAGENET_MEAN, IMAGENET_STD
 from inference.prediction import Predictor
 from inference.recipes import BACKBONES, recipe_for
 from inference.records import Example, Guess
-from inference.threads import chunks
 from inference.trunks import OPTIONS
+from labeling.batches import batches
 from labeling.media.image import load_image
 from labeling.simulator.labelled import CLASSES
 
@@ -56,7 +56,7 @@ def plain_network(name: str) -> torch.nn.Module:
 
 
 def plain_batches(examples: Sequence[Example]) -> Iterator[tuple[torch.Tensor, list[Example]]]:
-    for batch in chunks(examples, BATCH):
+    for batch in batches(examples, BATCH):
         pixels = [TRANSFORM(Image.open(each.picture.path).convert("RGB")) for each in batch]
         yield torch.stack(pixels).to(DEVICE), batch
 

@@ -12,8 +12,8 @@ from safetensors import SafetensorError, safe_open
 from torch import Tensor, nn
 
 from inference.folders import pack
-from inference.reading import write_whole
 from inference.records import Epoch
+from labeling.files import write_whole
 
 FILE = "resume.safetensors"
 

@@ -16,11 +16,11 @@ from inference.finder import Finder
 from inference.model import Model
 from inference.network import Network
 from inference.probe import Probe
-from inference.reading import write_whole
 from inference.recipes import Recipe
 from inference.records import ModelError
 from inference.shallow import Shallow
 from inference.trunks import Trunk
+from labeling.files import write_whole
 
 DESIGNS: dict[str, type[Model]] = {
     "network": Network,

@@ -11,7 +11,7 @@ from inference.hardware import Arrays
 from inference.reading import Reader, digest
 from inference.recipes import Recipe
 from inference.records import Example, ModelError, Picture, Unreadable
-from inference.threads import chunks
+from labeling.batches import batches
 
 MEMORY = 256 * 2**20  # bytes of examples kept at hand; the rest are read again when drawn
 
@@ -84,7 +84,7 @@ class Lessons:
         return [self.train[at] for at in rng.permutation(drawn)]
 
     def batches(self, order: Sequence[int], size: int) -> Iterator[list[Lesson]]:
-        return chunks(self._serve(order), size)
+        return batches(self._serve(order), size)
 
     def _serve(self, order: Sequence[int]) -> Iterator[Lesson]:
         fresh = self.reader.read(self.pictures[at] for at in order if at not in self._kept)

@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import hashlib
-import uuid
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
@@ -18,8 +17,10 @@ from safetensors import SafetensorError
 from inference.hardware import Arrays, Hardware
 from inference.model import Model
 from inference.records import Picture, Unreadable
-from inference.threads import chunks, in_parallel
+from inference.threads import in_parallel
 from inference.trunks import Trunk
+from labeling.batches import batches
+from labeling.files import write_whole
 from labeling.media.image import ImageError, load_image
 
 Result = TypeVar("Result")
@@ -53,8 +54,8 @@ class Reader:
             results = iter(finish([next(fresh) if isinstance(r, _Look) else r for r in readable]))
             return [each if isinstance(each, Unreadable) else next(results) for each in fetched]
 
-        batches = chunks(pictures, self.hardware.batch)
-        for results in in_parallel(work, batches, self.hardware.threads):
+        pieces = batches(pictures, self.hardware.batch)
+        for results in in_parallel(work, pieces, self.hardware.threads):
             yield from results
 
     def _fetch(self, picture: Picture) -> Arrays | Unreadable | _Look:
@@ -104,14 +105,3 @@ def _shelf(model: Model) -> str:
 
 def digest(*parts: bytes) -> str:
     return hashlib.sha256(b"".join(parts)).hexdigest()[:32]
-
-
-def write_whole(path: Path, content: bytes) -> None:
-    """Another process sees the old file or the new one, never a part."""
-    path.parent.mkdir(parents=True, exist_ok=True)
-    draft = path.with_name(f".{uuid.uuid4().hex}")
-    try:
-        draft.write_bytes(content)
-        draft.replace(path)
-    finally:
-        draft.unlink(missing_ok=True)

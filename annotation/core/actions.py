@@ -12,12 +12,12 @@ from annotation.accounts.models import User
 from annotation.core import checks, queue
 from annotation.core.access import Access
 from annotation.core.among import Ids
-from annotation.core.batches import batches
 from annotation.core.decisions import decide, lock_units, standing
 from annotation.core.filters import MOST_AT_ONCE, matching
 from annotation.core.models import TRUSTED, Action, Box, Decision, Item, Label, Skip, Source, State
 from annotation.core.undoing import undo
 from annotation.core.workflow import workflow_of
+from labeling.batches import batches
 
 
 @dataclass(frozen=True)

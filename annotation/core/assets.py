@@ -10,8 +10,8 @@ from pathlib import Path
 
 from django.conf import settings
 
-from annotation.core.files import writing
 from annotation.core.models import Asset, Project
+from labeling.files import writing
 from labeling.media.isolation import sign_of_life
 
 

@@ -12,8 +12,8 @@ from django.utils import timezone
 from annotation.accounts.models import User
 from annotation.core import tally
 from annotation.core.among import Ids
-from annotation.core.batches import batches
 from annotation.core.models import Action, Box, Decision, Item, Source, State, Unit
+from labeling.batches import batches
 
 TAKING_BACK = (Action.Kind.UNDO, Action.Kind.REVERT)
 INSERT = """INSERT INTO core_decision

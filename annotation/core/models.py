@@ -42,7 +42,7 @@ class State(models.TextChoices):
     WITHDRAWN = "withdrawn"
 
 
-def _between(low: int, high: int) -> list[MinValueValidator | MaxValueValidator]:
+def between(low: float, high: float) -> list[MinValueValidator | MaxValueValidator]:
     return [MinValueValidator(low), MaxValueValidator(high)]
 
 
@@ -54,13 +54,13 @@ class Project(models.Model):
     created = models.DateTimeField(default=timezone.now)
     guidelines = models.TextField(blank=True, max_length=20_000)
     overlap_people = models.PositiveSmallIntegerField(
-        default=2, validators=_between(2, 10), help_text="How many label an item in the overlap."
+        default=2, validators=between(2, 10), help_text="How many label an item in the overlap."
     )
     overlap_percent = models.PositiveSmallIntegerField(
-        default=0, validators=_between(0, 100), help_text="The share of items in the overlap."
+        default=0, validators=between(0, 100), help_text="The share of items in the overlap."
     )
     gold_percent = models.PositiveSmallIntegerField(
-        default=5, validators=_between(0, 50), help_text="Gold's share of a person's queue."
+        default=5, validators=between(0, 50), help_text="Gold's share of a person's queue."
     )
 
     @property

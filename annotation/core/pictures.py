@@ -7,8 +7,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from annotation.core.assets import original_path
-from annotation.core.files import writing
 from annotation.core.models import Asset, Box
+from labeling.files import writing
 from labeling.media.encoding import encode
 from labeling.media.image import load_image
 from labeling.tle.bilateral import denoise

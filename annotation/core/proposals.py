@@ -6,9 +6,9 @@ from django.db import transaction
 from django.db.models import OuterRef, QuerySet, Subquery
 
 from annotation.core.among import Ids
-from annotation.core.batches import batches
 from annotation.core.decisions import lock_units
 from annotation.core.models import Item, Prediction
+from labeling.batches import batches
 
 FIELDS = ("model", "outside", "label", "confidence", "scores", "box", "heat", "hidden")
 

@@ -8,9 +8,9 @@ from itertools import chain
 from pathlib import Path
 from typing import TypeVar
 
-from annotation.core.batches import batches
 from annotation.core.workflow import Outcome
 from annotation.jobs.cores import cores
+from labeling.batches import batches
 from labeling.media.folders import Found
 
 Result = TypeVar("Result")

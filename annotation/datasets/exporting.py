@@ -7,7 +7,6 @@ from typing import Any
 from django.core.exceptions import ValidationError
 from django.db import transaction
 
-from annotation.core.files import writing
 from annotation.core.filters import cleaned
 from annotation.core.models import Project
 from annotation.datasets import formats
@@ -18,6 +17,7 @@ from annotation.datasets.versions import version_named
 from annotation.jobs.dispatch import enqueue
 from annotation.jobs.models import Job
 from annotation.jobs.runner import Run
+from labeling.files import writing
 
 KEPT = 10  # exports of a project left for download; an image folder can be many gigabytes
 

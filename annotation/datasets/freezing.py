@@ -15,7 +15,6 @@ from django.conf import settings
 from django.core.exceptions import ValidationError
 from django.db.models import QuerySet
 
-from annotation.core.batches import batches
 from annotation.core.filters import matching
 from annotation.core.models import Item, Project, Source, State
 from annotation.core.workflow import Row, workflow_of
@@ -26,6 +25,7 @@ from annotation.datasets.models import Dataset
 from annotation.datasets.splits import SHARES, assign_splits
 from annotation.jobs.runner import JobError
 from annotation.teams.agreement import agreement
+from labeling.batches import batches
 
 READING = 0.6  # of the time that freezing takes
 

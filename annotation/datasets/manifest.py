@@ -8,10 +8,10 @@ from dataclasses import asdict
 from pathlib import Path
 from typing import Any
 
-from annotation.core.batches import batches
-from annotation.core.files import writing
 from annotation.core.workflow import ItemPicture, OwnFile, Row, workflow_of
 from annotation.datasets.models import Dataset
+from labeling.batches import batches
+from labeling.files import writing
 
 ROWS, OWN_FILES = "rows.jsonl.gz", "files.jsonl.gz"
 COLUMNS = (

@@ -5,9 +5,9 @@ from collections.abc import Iterable, Mapping
 
 from django.db import connection, transaction
 
-from annotation.core.batches import batches
 from annotation.core.models import Project
 from annotation.datasets.models import GroupSplit
+from labeling.batches import batches
 
 SHARES = {"train": 0.7, "val": 0.15, "test": 0.15}
 # Every picture may be a group, and making a model of each would take longer than its export.

@@ -6,7 +6,6 @@ from dataclasses import asdict
 from datetime import timedelta
 from typing import Any
 
-from annotation.core.batches import batches
 from annotation.core.models import Item
 from annotation.core.workflow import workflow_of
 from annotation.datasets import manifest
@@ -15,6 +14,7 @@ from annotation.datasets.models import Dataset
 from annotation.jobs.runner import Run
 from annotation.similarity.index import describe_missing
 from annotation.similarity.search import copies
+from labeling.batches import batches
 
 SAME_MOMENT = timedelta(seconds=1)  # a flash lasts about as long, and file names are no finer
 KEPT_SETS, KEPT_ITEMS = 1000, 20  # of a set; the rest are only counted

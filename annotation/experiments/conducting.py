@@ -5,7 +5,6 @@ import time
 from django.core.exceptions import ValidationError
 from django.utils import timezone
 
-from annotation.core.files import writing
 from annotation.core.workflow import workflow_of
 from annotation.datasets.models import Dataset
 from annotation.datasets.tables import write_csv
@@ -16,6 +15,7 @@ from annotation.jobs.cores import give_way
 from annotation.jobs.runner import JobError, Run
 from inference.studies.document import NUMBER_COLUMNS
 from inference.studies.running import Brief, run_study
+from labeling.files import writing
 
 WAIT_SECONDS = 0.5
 SOURCES = {"person": "by people", "import": "imported", "rule": "by rules", "model": "by models"}

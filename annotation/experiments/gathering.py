@@ -7,7 +7,6 @@ from functools import cache
 from pathlib import Path
 
 from annotation.core.assets import is_intact
-from annotation.core.batches import batches
 from annotation.core.models import Source
 from annotation.core.workflow import Row
 from annotation.datasets import manifest
@@ -15,6 +14,7 @@ from annotation.datasets.models import Dataset
 from annotation.workflows.visibility.models import Reference, ScanImage, Sighting
 from inference.studies.cases import Case
 from inference.studies.patches import Light, Scene
+from labeling.batches import batches
 from labeling.visibility.records import Landmark
 
 

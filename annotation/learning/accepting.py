@@ -9,7 +9,6 @@ from django.db.models import Min, Q, QuerySet
 from django.utils import timezone
 
 from annotation.core import tally
-from annotation.core.batches import batches
 from annotation.core.decisions import decide, lock_units
 from annotation.core.models import Decision, Item, Prediction, Project, Skip, Source, State, Ticket
 from annotation.core.proposals import set_hidden
@@ -18,6 +17,7 @@ from annotation.learning.audit import audit_results
 from annotation.learning.bounds import labels_needed, lowest_error, next_test, threshold
 from annotation.learning.loop import locked_loop, request_prelabelling
 from annotation.learning.models import Draw, Loop, ModelVersion
+from labeling.batches import batches
 
 # The share of items labelled blind: the most while calibrating, the least as an audit.
 MOST_BLIND, LEAST_BLIND = 0.3, 0.05

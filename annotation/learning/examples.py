@@ -4,11 +4,11 @@ from collections.abc import Iterator, Sequence
 
 from django.db.models import QuerySet
 
-from annotation.core.batches import batches
 from annotation.core.models import TRUSTED, Item, Project, Source, State
 from annotation.core.workflow import workflow_of
 from annotation.datasets.splits import assign_splits
 from inference.records import Example, Picture
+from labeling.batches import batches
 
 # Rules label tens of thousands of near-identical skies a day. A few for each trusted label do.
 BY_RULE_EACH, BY_RULE_LEAST = 1, 200

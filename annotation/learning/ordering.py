@@ -6,9 +6,9 @@ from collections import Counter, defaultdict
 from django.db import transaction
 
 from annotation.core import tally
-from annotation.core.batches import batches
 from annotation.core.models import State, Unit
 from annotation.learning.models import Loop
+from labeling.batches import batches
 
 STEPS = 100  # priorities are rounded, so that a retrained model moves few rows
 BLIND_FIRST = 2  # above any other priority

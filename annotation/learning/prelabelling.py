@@ -4,7 +4,6 @@ from collections.abc import Iterable, Iterator
 
 from django.db.models import Q, QuerySet
 
-from annotation.core.batches import batches
 from annotation.core.models import TRUSTED, Item, Prediction, Project, State
 from annotation.core.proposals import propose
 from annotation.core.workflow import workflow_of
@@ -14,6 +13,7 @@ from annotation.learning import accepting, ordering
 from annotation.learning.examples import pictures_of
 from annotation.learning.models import Loop, ModelVersion, feature_cache
 from inference.records import Guess, ModelError
+from labeling.batches import batches
 from labeling.media.encoding import encode
 
 BATCH = 200  # predictions saved together, so that the review page has the first ones early

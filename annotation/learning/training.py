@@ -7,7 +7,6 @@ from collections.abc import Sequence
 from dataclasses import asdict
 from pathlib import Path
 
-from annotation.core.files import writing
 from annotation.jobs.cores import give_way
 from annotation.jobs.models import Job
 from annotation.jobs.runner import JobError, Run
@@ -18,6 +17,7 @@ from inference.metrics import Report, evaluate
 from inference.prediction import Predictor
 from inference.records import Epoch, Example, Guess, ModelError, Picture
 from inference.training import train
+from labeling.files import writing
 
 TRAINING_SHARE = 0.9  # of the job's progress; testing is the rest
 AUTOMATIC_KEPT = 5  # weights of models that nobody asked for

@@ -12,9 +12,9 @@ from datetime import datetime, timedelta
 
 from django.utils import timezone
 
-from annotation.core.batches import batches
 from annotation.operations.models import Directory, Entry, Folder
 from annotation.operations.roots import OUTSIDE, is_allowed
+from labeling.batches import batches
 from labeling.media.isolation import sign_of_life
 
 # A directory changed this lately may change again under the same time: FAT's clock is that coarse.

@@ -8,7 +8,6 @@ from pathlib import Path
 from django.db import transaction
 
 from annotation.core.assets import OriginalMissing, examine, is_intact, register_assets
-from annotation.core.batches import batches
 from annotation.core.models import Project
 from annotation.jobs.dispatch import enqueue, resume_all
 from annotation.jobs.models import Job
@@ -16,6 +15,7 @@ from annotation.jobs.runner import JobError, Run
 from annotation.operations.failures import concerns
 from annotation.operations.models import Search
 from annotation.operations.roots import checked_folder, is_allowed, why_unusable
+from labeling.batches import batches
 from labeling.media.folders import find_files
 
 CHECKING_SHARE = 0.2  # of the job's progress; hashing is the rest

@@ -6,12 +6,12 @@ from collections.abc import Callable, Iterable
 import numpy as np
 from django.db import transaction
 
-from annotation.core.batches import batches
 from annotation.core.models import Project
 from annotation.similarity import blocks
 from annotation.similarity.describing import holds_composites
 from annotation.similarity.models import Print
 from annotation.similarity.search import copies_and_firsts
+from labeling.batches import batches
 from labeling.likeness.neighbours import earlier_neighbours
 from labeling.likeness.prints import first_copy
 from labeling.media.pixels import Pixels

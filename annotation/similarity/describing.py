@@ -8,7 +8,6 @@ from pathlib import Path
 
 from django.db import transaction
 
-from annotation.core.batches import batches
 from annotation.core.models import Project
 from annotation.core.workflow import workflow_of
 from annotation.jobs.cores import cores
@@ -16,6 +15,7 @@ from annotation.similarity import blocks
 from annotation.similarity.models import Print
 from inference.changes import change
 from inference.recipes import DEFAULT_RECIPES, recipe_for
+from labeling.batches import batches
 from labeling.likeness.looks import look_of
 from labeling.likeness.prints import Floats, key_of, print_of, shrunk
 from labeling.media.image import ImageError, load_image

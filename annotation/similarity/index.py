@@ -8,11 +8,11 @@ from django.db.models import Sum
 from django.utils import timezone
 
 from annotation.core import tally
-from annotation.core.batches import batches
 from annotation.core.models import Project
 from annotation.jobs.dispatch import enqueue
 from annotation.jobs.models import Job
 from annotation.jobs.runner import Run
+from labeling.batches import batches
 
 KIND = f"{__name__}.describe_project"
 REST = timedelta(minutes=5)  # after a job that failed or was cancelled, before another is begun

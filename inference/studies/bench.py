@@ -15,12 +15,13 @@ import torch
 from inference.folders import CARD
 from inference.metrics import Report, evaluate
 from inference.prediction import Predictor
-from inference.reading import digest, write_whole
+from inference.reading import digest
 from inference.recipes import Recipe
 from inference.records import Epoch, Example, Guess, ModelError, Picture
 from inference.studies.cases import Split
 from inference.threads import in_parallel
 from inference.training import train
+from labeling.files import write_whole
 
 Item = TypeVar("Item")
 Result = TypeVar("Result")

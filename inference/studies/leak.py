@@ -10,12 +10,12 @@ from itertools import cycle, islice
 import torch
 
 from inference.network import augmented
-from inference.reading import write_whole
 from inference.recipes import Recipe
 from inference.studies import published
 from inference.studies.bench import Bench, Cell
 from inference.studies.cases import Case, Split, draw_split, thinned
 from inference.studies.document import UNMEASURED, Section, Table, Value, percent
+from labeling.files import write_whole
 from labeling.media.encoding import encode
 from labeling.media.image import load_image
 

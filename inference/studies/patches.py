@@ -13,9 +13,9 @@ import cv2
 import numpy as np
 
 from inference.inputs import resized
-from inference.reading import write_whole
 from inference.studies.bench import Bench
 from inference.studies.cases import Case
+from labeling.files import write_whole
 from labeling.media.encoding import encode
 from labeling.media.image import ImageError, load_image
 from labeling.visibility.planes import Picture, Shift

@@ -4,9 +4,9 @@ from collections.abc import Callable, Sequence
 from dataclasses import replace
 
 from inference.inputs import resized
-from inference.reading import write_whole
 from inference.studies.bench import Bench
 from inference.studies.cases import Case
+from labeling.files import write_whole
 from labeling.media.encoding import encode
 from labeling.media.image import ImageError, load_image
 from labeling.media.pixels import Pixels

@@ -10,11 +10,11 @@ from pathlib import Path
 from django.conf import settings
 from django.utils import timezone
 
-from annotation.core.files import writing
 from annotation.site.backup import tables
 from annotation.site.backup.archive import Writer, is_backup, write_archive
 from annotation.site.backup.files import KEY, kept_files
 from annotation.site.console import UsageError
+from labeling.files import writing
 
 CONTENTS = "contents.json"
 

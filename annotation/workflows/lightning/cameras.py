@@ -6,7 +6,6 @@ from typing import Any
 from django.db import transaction
 from django.db.models import QuerySet
 
-from annotation.core.batches import batches
 from annotation.core.models import Project
 from annotation.jobs.dispatch import enqueue
 from annotation.jobs.runner import Run
@@ -14,6 +13,7 @@ from annotation.workflows.feeds import change_feed
 from annotation.workflows.lightning.models import Camera, Video
 from annotation.workflows.lightning.tuning import scores_of
 from annotation.workflows.lightning.videos import rename_start, screen_again
+from labeling.batches import batches
 
 # Method, mask and merging are absent: they need decoding, so an admin asks for that separately.
 CARRIED = ("name_pattern", "time_zone", "tuned", "audit_percent")

@@ -10,9 +10,9 @@ import numpy as np
 from numpy.typing import NDArray
 
 from annotation.core.assets import original_path
-from annotation.core.files import writing
 from annotation.core.pictures import THUMBNAIL_PIXELS
 from annotation.workflows.lightning.models import Video
+from labeling.files import writing
 from labeling.lightning.measures import Measures
 from labeling.lightning.samples import tsc
 from labeling.media.encoding import encode

@@ -7,11 +7,11 @@ from tempfile import TemporaryDirectory
 from django.conf import settings
 
 from annotation.core.assets import OriginalMissing, keep, original_path
-from annotation.core.files import writing
 from annotation.jobs.runner import JobError, Run
 from annotation.workflows.lightning import pictures, samples
 from annotation.workflows.lightning.models import Camera, Sample, Video
 from annotation.workflows.lightning.videos import add_video
+from labeling.files import writing
 from labeling.lightning.measures import Measures
 from labeling.lightning.screening import judge, measure
 from labeling.media.video import VideoError

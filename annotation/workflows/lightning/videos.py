@@ -12,7 +12,6 @@ from django.core.files.uploadedfile import TemporaryUploadedFile
 from django.db import transaction
 
 from annotation.core.assets import Original, complete_assets, examine, keep, register_assets
-from annotation.core.batches import batches
 from annotation.core.models import Asset, Project
 from annotation.core.reading import read_each
 from annotation.core.workflow import Outcome
@@ -20,6 +19,7 @@ from annotation.jobs.dispatch import enqueue, enqueue_many
 from annotation.jobs.models import Job
 from annotation.workflows.lightning.frame_labels import FrameLabels
 from annotation.workflows.lightning.models import Camera, Video
+from labeling.batches import batches
 from labeling.media.folders import Found
 from labeling.media.tables import TableError
 

@@ -10,13 +10,13 @@ from functools import cache, partial
 from pathlib import Path
 
 from annotation.core.assets import Original, as_text, examine, keep
-from annotation.core.batches import batches
 from annotation.core.reading import read_each
 from annotation.core.workflow import Outcome
 from annotation.core.zips import Namer
 from annotation.workflows.tle.captions import Captions
 from annotation.workflows.tle.images import Arrival, Importer
 from annotation.workflows.tle.label_files import Export
+from labeling.batches import batches
 from labeling.media.folders import Found
 from labeling.media.image import ImageError, is_image_candidate
 from labeling.media.listings import Listing

@@ -10,13 +10,13 @@ from typing import TYPE_CHECKING
 from django.db.models import Max, QuerySet
 
 from annotation.core.assets import OriginalMissing, original_path
-from annotation.core.batches import batches
-from annotation.core.files import writing
 from annotation.core.models import Asset, Box, Item, Project
 from annotation.core.workflow import ItemPicture, OwnFile, Row
 from annotation.datasets.bundle import safe_name
 from annotation.workflows.visibility.judging import sightings_of, views_of
 from annotation.workflows.visibility.models import PATCH_PIXELS, STATE_OF, Scan, Sighting
+from labeling.batches import batches
+from labeling.files import writing
 from labeling.visibility.landmarks import Landmark
 from labeling.visibility.observation import Observation, write_observation
 

@@ -1,13 +1,12 @@
 import uuid
 from datetime import datetime, timedelta
 
-from django.core.validators import MaxValueValidator, MinValueValidator
 from django.db import models
 from django.utils import timezone
 
 from annotation.accounts.models import User
 from annotation.core import file_names
-from annotation.core.models import Asset, Item, Project, Unit
+from annotation.core.models import Asset, Item, Project, Unit, between
 from annotation.jobs.models import Job
 from labeling.visibility import landmarks
 from labeling.visibility.records import OBSCURED, VISIBLE
@@ -20,17 +19,13 @@ CNN = "cnn"
 PATCH_PIXELS = 256  # the side of what the paper's CNN sees round a landmark
 
 
-def _between(low: float, high: float) -> list[MinValueValidator | MaxValueValidator]:
-    return [MinValueValidator(low), MaxValueValidator(high)]
-
-
 class Station(models.Model):
     project = models.ForeignKey(Project, models.CASCADE, related_name="stations")
     name = models.CharField(max_length=60)
-    latitude = models.FloatField(null=True, blank=True, validators=_between(-90, 90))
-    longitude = models.FloatField(null=True, blank=True, validators=_between(-180, 180))
+    latitude = models.FloatField(null=True, blank=True, validators=between(-90, 90))
+    longitude = models.FloatField(null=True, blank=True, validators=between(-180, 180))
     interval_minutes = models.PositiveSmallIntegerField(
-        default=5, validators=_between(1, 1440), help_text="From one rotation to the next."
+        default=5, validators=between(1, 1440), help_text="From one rotation to the next."
     )
     name_pattern = models.CharField(
         max_length=100, blank=True, validators=[file_names.validate_pattern]
@@ -66,7 +61,7 @@ class View(models.Model):
 
     station = models.ForeignKey(Station, models.CASCADE, related_name="views")
     direction = models.CharField(max_length=20)
-    azimuth = models.FloatField(validators=_between(0, 360))
+    azimuth = models.FloatField(validators=between(0, 360))
     # Of its first picture. Landmarks are in these pixels.
     width = models.PositiveIntegerField(default=0)
     height = models.PositiveIntegerField(default=0)
