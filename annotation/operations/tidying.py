@@ -23,9 +23,10 @@ TEMPORARY = re.compile(r"tmp\w{8}(\.upload.*)?")  # as `tempfile` and Django nam
 def queue_tidying() -> None:
     """A job does it, since a home may hold millions of files."""
     stamp = settings.HOME / "tidied"
-    last = stamp if stamp.exists() else settings.HOME / "secret-key"  # as old as the home
     with suppress(OSError):  # a full disk is on the status page already
-        if time.time() - last.stat().st_mtime > DAY:
+        if not stamp.exists():
+            stamp.touch()
+        elif time.time() - stamp.stat().st_mtime > DAY:
             stamp.touch()
             enqueue(f"{__name__}.tidy_home")
 

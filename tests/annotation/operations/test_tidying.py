@@ -1,6 +1,8 @@
 import os
+import sqlite3
 import tempfile
 import time
+from contextlib import closing
 from pathlib import Path
 
 import pytest
@@ -8,10 +10,11 @@ from django.core.files.uploadedfile import TemporaryUploadedFile
 
 from annotation.core.files import writing
 from annotation.core.models import Upload
-from annotation.jobs.dispatch import CHORES, enqueue
+from annotation.jobs.dispatch import enqueue
 from annotation.jobs.models import Job
 from annotation.operations import tidying
 from tests.support.project import run_jobs
+from tests.support.site import until
 
 
 def put(path):
@@ -66,10 +69,16 @@ def test_it_is_queued_once_a_day(home):
             tidying.queue_tidying()
         return Job.objects.count()
 
-    assert tidying.queue_tidying in CHORES
     assert queued() == 0
-    for count, name in enumerate(("secret-key", "tidied"), 1):
-        os.utime(home / name, (0, time.time() - 1.1 * tidying.DAY))
+    for count in (1, 2):
+        os.utime(home / "tidied", (0, time.time() - 1.1 * tidying.DAY))
         assert queued() == count
-    run_jobs()
-    assert set(Job.objects.values_list("state", flat=True)) == {"done"}
+
+
+def test_a_worker_does_it(site):
+    site.start("worker", "--jobs", 1)
+    until((site.home / "tidied").exists)
+    os.utime(site.home / "tidied", (0, 0))
+    with closing(sqlite3.connect(site.home / "skysift.db")) as database:
+        done = "SELECT kind FROM jobs_job WHERE state = 'done'"
+        assert until(lambda: database.execute(done).fetchone())[0].endswith("tidy_home")
