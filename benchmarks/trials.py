@@ -7,6 +7,8 @@ import hashlib
 import tempfile
 import time
 from collections.abc import Callable, Sequence
+from concurrent.futures import ProcessPoolExecutor
+from functools import partial
 from pathlib import Path
 
 import cv2
@@ -56,19 +58,26 @@ def simulated(workflow: str, labels: Sequence[str], seeds: range, cache: Path) -
     version = hashlib.sha256(b"".join(each.read_bytes() for each in sources)).hexdigest()[:12]
     folder = cache / f"{workflow}-{version}"
     folder.mkdir(parents=True, exist_ok=True)
+    wanted = [(label, seed) for seed in seeds for label in labels]
+    missing = [one for one in wanted if not (folder / f"{one[0]}-{one[1]}.boxes").exists()]
+    if missing:
+        with ProcessPoolExecutor() as pool:
+            list(pool.map(partial(_draw, workflow, folder), *zip(*missing, strict=True)))
     examples = []
-    for seed in seeds:
-        for label in labels:
-            path, note = (folder / f"{label}-{seed}.{end}" for end in ("png", "boxes"))
-            if not note.exists():
-                pixels, drawn = DRAW[workflow](label, seed)
-                cv2.imwrite(str(path), pixels)
-                note.write_text("".join(" ".join(map(str, box)) + "\n" for box in drawn))
-            rows = (map(int, line.split()) for line in note.read_text().splitlines())
-            boxes = tuple((x, y, width, height) for x, y, width, height in rows)
-            split = "val" if seed % VAL_EVERY == VAL_EVERY - 1 else "train"
-            examples.append(Example(keyed(path), label, split, boxes))
+    for label, seed in wanted:
+        path, note = (folder / f"{label}-{seed}.{end}" for end in ("png", "boxes"))
+        rows = (map(int, line.split()) for line in note.read_text().splitlines())
+        boxes = tuple((x, y, width, height) for x, y, width, height in rows)
+        split = "val" if seed % VAL_EVERY == VAL_EVERY - 1 else "train"
+        examples.append(Example(keyed(path), label, split, boxes))
     return examples
+
+
+def _draw(workflow: str, folder: Path, label: str, seed: int) -> None:
+    pixels, boxes = DRAW[workflow](label, seed)
+    cv2.imwrite(str(folder / f"{label}-{seed}.png"), pixels)
+    lines = (" ".join(map(str, box)) + "\n" for box in boxes)
+    (folder / f"{label}-{seed}.boxes").write_text("".join(lines))
 
 
 def fit(

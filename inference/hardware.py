@@ -3,8 +3,8 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Mapping, Sequence
-from contextlib import AbstractContextManager, nullcontext
-from threading import Lock
+from concurrent.futures import ThreadPoolExecutor
+from functools import cache
 from typing import Any, TypeVar
 
 import numpy as np
@@ -28,14 +28,13 @@ class Hardware:
     def __init__(self) -> None:
         self.cuda = torch.cuda.is_available()
         self.device = torch.device("cuda" if self.cuda else "cpu")
-        self.precision = torch.float16 if self.cuda else _cpu_precision()
+        self.precision = _precision(self.cuda)
         if self.cuda:
             torch.backends.cudnn.deterministic = True
+            _gpu_thread()  # made now, before several threads can ask for it at once
         self.threads = torch.get_num_threads()
         self.batch = GPU_BATCH if self.cuda else CPU_BATCH
         self.largest_batch: int | None = None  # known once memory has run out
-        # Threads take turns on a GPU, and decode while they wait. On a CPU each has its core.
-        self._turn: AbstractContextManager[object] = Lock() if self.cuda else nullcontext()
 
     def place(self, module: Module) -> Module:
         placed: Module = module.to(self.device, memory_format=torch.channels_last)  # type: ignore[call-overload]
@@ -71,8 +70,10 @@ class Hardware:
         while True:
             size = max(min(self.largest_batch or len(items), len(items)), 1)
             try:
-                with self._turn:
-                    return [work(items[at : at + size]) for at in range(0, len(items), size)]
+                parts = [items[at : at + size] for at in range(0, len(items), size)]
+                if not self.cuda:  # each thread has its core
+                    return [work(part) for part in parts]
+                return _gpu_thread().submit(_each, work, parts, torch.is_grad_enabled()).result()
             except (RuntimeError, MemoryError) as error:
                 if not _is_out_of_memory(error):
                     raise
@@ -87,8 +88,24 @@ class Hardware:
             torch.cuda.empty_cache()
 
 
-def _cpu_precision() -> torch.dtype:
-    """Bfloat16 is twice as fast where the processor has it, and far slower where it has not."""
+@cache
+def _gpu_thread() -> ThreadPoolExecutor:
+    """CuDNN plans every layer anew in each thread that runs it. The others decode meanwhile."""
+    return ThreadPoolExecutor(1, "gpu")
+
+
+def _each(
+    work: Callable[[Sequence[Item]], Result], parts: list[Sequence[Item]], gradients: bool
+) -> list[Result]:
+    with torch.set_grad_enabled(gradients):
+        return [work(part) for part in parts]
+
+
+def _precision(cuda: bool) -> torch.dtype:
+    """Bfloat16 is twice as fast where the hardware has it, and far slower where it has not."""
+    if cuda:
+        native = torch.cuda.is_bf16_supported(including_emulation=False)
+        return torch.bfloat16 if native else torch.float16
     has = torch.cpu.get_capabilities()
     return torch.bfloat16 if has.get("avx512_bf16") or has.get("amx_bf16") else torch.float32
 

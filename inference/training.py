@@ -92,7 +92,9 @@ class _Trainer:
             model.adapt(self._stack(next(lessons.batches(sample.tolist(), SAMPLE))))
         learning = [each for each in model.parameters() if each.requires_grad]
         self.optimiser = OPTIMISERS[recipe.optimiser](learning, recipe)
-        self.scaler = torch.amp.GradScaler(enabled=self.hardware.cuda)
+        # It skips steps until it has found its scale, so it is used only where it must be.
+        halved = self.hardware.precision == torch.float16 and not model.cached
+        self.scaler = torch.amp.GradScaler(enabled=halved)
         facts = (
             card,
             model.version,
@@ -177,11 +179,15 @@ class _Trainer:
         targets = [np.zeros(0, np.int64)]
         for batch in self.lessons.batches(order, self.recipe.batch):
             self.watch.reach(0)
-            with torch.no_grad(), self.hardware.mixed_precision(not self.model.cached):
-                parts = self.hardware.in_parts(lambda part: self.model(self._stack(part)), batch)
+            parts = self.hardware.in_parts(self._logits, batch)
             logits.append(torch.cat(parts).float().cpu().numpy())
             targets.append(self._targets(batch))
         return np.concatenate(logits), np.concatenate(targets)
+
+    def _logits(self, part: Sequence[Lesson]) -> Tensor:
+        with torch.no_grad(), self.hardware.mixed_precision(not self.model.cached):
+            logits: Tensor = self.model(self._stack(part))
+        return logits
 
     def _stack(self, lessons: Sequence[Lesson]) -> Batch:
         return self.hardware.stack([each.arrays for each in lessons])

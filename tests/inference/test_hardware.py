@@ -27,7 +27,8 @@ def run_out_of_memory(monkeypatch, above):
 
 
 def test_smaller_batches_train_and_predict_the_same(taught, unseen, tmp_path, monkeypatch):
-    monkeypatch.setattr(hardware, "_cpu_precision", lambda: torch.float32)
+    monkeypatch.setattr(hardware, "_precision", lambda cuda: torch.float32)
+    monkeypatch.setattr(torch.backends.cudnn, "allow_tf32", False)
     fit(PLAIN, taught, tmp_path / "roomy")
     expected = guesses(tmp_path / "roomy", unseen)
     run_out_of_memory(monkeypatch, above=1)

@@ -6,9 +6,9 @@ from contextlib import closing
 from pathlib import Path
 
 import pytest
+from annotation.core.files import writing
 from django.core.files.uploadedfile import TemporaryUploadedFile
 
-from annotation.core.files import writing
 from annotation.core.models import Upload
 from annotation.jobs.dispatch import enqueue
 from annotation.jobs.models import Job
