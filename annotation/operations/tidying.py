@@ -9,11 +9,11 @@ from pathlib import Path
 
 from django.conf import settings
 
-from annotation.core.files import DRAFT
 from annotation.core.models import Upload
 from annotation.jobs.dispatch import enqueue
 from annotation.jobs.models import Job
 from annotation.jobs.runner import Run
+from labeling.files import DRAFT
 
 DAY = 24 * 3600
 UNTOUCHED_SECONDS = 7 * DAY  # far longer than any job reads its scratch files

@@ -6,13 +6,13 @@ from contextlib import closing
 from pathlib import Path
 
 import pytest
-from annotation.core.files import writing
 from django.core.files.uploadedfile import TemporaryUploadedFile
 
 from annotation.core.models import Upload
 from annotation.jobs.dispatch import enqueue
 from annotation.jobs.models import Job
 from annotation.operations import tidying
+from labeling.files import writing
 from tests.support.project import run_jobs
 from tests.support.site import until
 
