@@ -11,6 +11,7 @@ from rest_framework.response import Response
 from annotation.api import serializers
 from annotation.core import queue
 from annotation.core.actions import Press, perform
+from annotation.core.checks import unconcealed
 from annotation.core.endpoints import ProjectEndpoint
 from annotation.core.filters import first_message
 from annotation.core.models import State
@@ -43,7 +44,8 @@ class ClaimItem(ReviewEndpoint):
     @extend_schema(request=None, responses={200: serializers.UnitSerializer, 409: None})
     def post(self, request: Request, slug: str, pk: int) -> Response:
         """Lease the unit of one item, labelled or not."""
-        item = get_object_or_404(self.project.items.exclude(state=State.WITHDRAWN), pk=pk)
+        items = self.project.items.filter(unconcealed(self.access)).exclude(state=State.WITHDRAWN)
+        item = get_object_or_404(items, pk=pk)
         if workflow_of(self.project).shared_units:
             raise ValidationError("In this workflow people share a unit, and nobody leases it.")
         if not queue.claim_unit(self.access, item.unit):

@@ -141,6 +141,13 @@ class PressSerializer(serializers.Serializer[Any]):
     comment = serializers.CharField(max_length=LONGEST_COMMENT, allow_blank=True, required=False)
     undoes = serializers.UUIDField(required=False)
 
+    def validate_filter(self, chosen: dict[str, Any]) -> dict[str, Any]:
+        # A script's unset variable would otherwise label the whole project.
+        for key in self.initial_data["filter"]:
+            if chosen.get(key) in (None, []):
+                raise serializers.ValidationError(f"{key} is empty.")
+        return chosen
+
 
 class OutcomeSerializer(serializers.Serializer[Any]):
     id = serializers.CharField(allow_null=True, allow_blank=True)

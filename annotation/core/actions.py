@@ -8,16 +8,18 @@ from uuid import UUID
 from django.core.exceptions import ValidationError
 from django.db import IntegrityError, transaction
 
-from annotation.accounts.models import User
 from annotation.core import checks, queue
 from annotation.core.access import Access
 from annotation.core.among import Ids
-from annotation.core.decisions import decide, lock_units, standing
+from annotation.core.decisions import decide, lock_units
 from annotation.core.filters import MOST_AT_ONCE, matching
 from annotation.core.models import TRUSTED, Action, Box, Decision, Item, Label, Skip, Source, State
+from annotation.core.standing import standing
 from annotation.core.undoing import undo
 from annotation.core.workflow import workflow_of
 from labeling.batches import batches
+
+Kind = Decision.Kind
 
 
 @dataclass(frozen=True)
@@ -112,12 +114,19 @@ def _decide(access: Access, action: Action, press: Press, items: list[Before]) -
         items = [item for item in items if item.source not in TRUSTED]
     labels = {label.number: label for label in project.labels.all()}
     chosen, asked = _chosen(press, items, labels), _asked(access, press, items)
+    # Only a reviewer overrules. Anyone else's label, even one that arrives long after its lease ran
+    # out, is weighed against the others'.
+    overrules = access.review or workflow_of(project).shared_units
     decisions = []
     for item in items:
         label = chosen.get(item.id)
         boxes = item.boxes if press.boxes is None else press.boxes
         if press.kind == Action.Kind.CONFIRM and not boxes and item.proposed_box:
             boxes = [item.proposed_box]
+        kind = Kind.VERDICT if label and overrules else Kind.PLAIN
+        # A doubt about an item in the overlap is worth a reviewer's look, but gold stays.
+        if item.id in asked and (label or item.gold):
+            kind = Kind.GOLD if item.gold else Kind.BLIND
         decisions.append(
             Decision(
                 item_id=item.id,
@@ -128,17 +137,37 @@ def _decide(access: Access, action: Action, press: Press, items: list[Before]) -
                 source=Source.PERSON,
                 by_id=access.user.pk,
                 comment=press.comment,
-                # A doubt about an item in the overlap is worth a reviewer's look. Gold stays.
-                blind=item.id in asked and bool(label or item.gold),
+                kind=kind,
             )
         )
-    disputes = _disputes(access, decisions, items, {one.pk: one.name for one in labels.values()})
-    decide(decisions + disputes)
-    action.items, action.disputes = len(decisions), len(disputes)
+    decide(decisions)
+    weighed = {
+        item.id: one.kind
+        for item, one in zip(items, decisions, strict=True)
+        if item.source in TRUSTED and one.label_id and one.kind in (Kind.PLAIN, Kind.BLIND)
+    }
+    action.items, action.disputes = len(decisions), _weigh(action, weighed) if weighed else 0
     action.save(update_fields=["items", "disputes"])
     checks.draw(project, (item.id for item in items if chosen and item.source not in TRUSTED))
     if checked := [item.id for item in items if item.gold is not None]:
         checks.refresh(project, checked)
+
+
+def _weigh(action: Action, kinds: dict[int, str]) -> int:
+    """Set these labels against others'. Returns how many were flagged, but for blind ones."""
+    now = Item.objects.filter(pk__among=Ids(kinds)).values_list("pk", "state", "label")
+    results = standing(kinds)
+    decide(
+        [
+            results[item].derived(item, action)
+            for item, state, label in now
+            if (results[item].state, results[item].label_id) != (state, label)
+            or state == State.FLAGGED
+        ]
+    )
+    return sum(
+        results[item].state == State.FLAGGED for item, kind in kinds.items() if kind != Kind.BLIND
+    )
 
 
 def _chosen(press: Press, items: list[Before], labels: dict[int, Label]) -> dict[int, Label]:
@@ -166,44 +195,3 @@ def _asked(access: Access, press: Press, items: list[Before]) -> set[int]:
         return set()
     questions = access.user.questions.filter(item__among=Ids(labelled))
     return set(questions.values_list("item", flat=True))
-
-
-def _disputes(
-    access: Access, decisions: list[Decision], items: list[Before], names: dict[int, str]
-) -> list[Decision]:
-    """Flags for the labels that contradict another person's.
-
-    Only a reviewer overrules. Anyone else's label, even one that arrives long after its lease ran
-    out, is kept in the log, and the disagreement goes to a reviewer.
-    """
-    overrules = access.review or workflow_of(access.project).shared_units
-    ours = {
-        item.id: decision
-        for item, decision in zip(items, decisions, strict=True)
-        if decision.label_id
-        and item.source in TRUSTED
-        and (not item.gold if decision.blind else not overrules)
-    }
-    if not ours:
-        return []
-    others = standing(ours, ignoring=access.user)
-    people = User.objects.in_bulk({theirs.by_id for theirs in others.values() if theirs.by_id})
-    flags = []
-    for item, theirs in others.items():
-        mine = ours[item]
-        if theirs.source in TRUSTED and mine.label_id and theirs.label_id != mine.label_id:
-            who = people[theirs.by_id] if theirs.by_id else "an import"
-            chose = f"chose {names[theirs.label_id]}" if theirs.label_id else "flagged it"
-            comment = f"Chose {names[mine.label_id]}, but {who} {chose}. {theirs.comment}"
-            flags.append(
-                Decision(
-                    item_id=item,
-                    action=mine.action,
-                    state=State.FLAGGED,
-                    boxes=theirs.boxes if mine.blind else mine.boxes,
-                    source=Source.PERSON,
-                    by=access.user,
-                    comment=comment.strip(),
-                )
-            )
-    return flags

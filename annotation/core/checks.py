@@ -9,13 +9,14 @@ from collections import defaultdict
 from collections.abc import Collection, Iterable, Sequence
 
 from django.db import transaction
-from django.db.models import Exists, OuterRef, Q, QuerySet
+from django.db.models import Exists, F, OuterRef, Q, QuerySet
 
 from annotation.accounts.models import User
 from annotation.core.access import Access
 from annotation.core.among import Ids
-from annotation.core.decisions import lock_units, not_undone
-from annotation.core.models import TRUSTED, Check, Item, Project, Question, State
+from annotation.core.decisions import ANSWERS, lock_units
+from annotation.core.models import TRUSTED, Check, Decision, Item, Project, Question, State
+from annotation.core.standing import not_undone
 
 ASKABLE = (State.LABELLED, State.FLAGGED)
 
@@ -32,35 +33,31 @@ def draw(project: Project, item_ids: Iterable[int]) -> None:
 
 def refresh(project: Project, item_ids: Iterable[int]) -> None:
     """Open or close these items' checks, by who has labelled them now."""
-    gold = dict(Check.objects.filter(item__among=Ids(item_ids)).values_list("item", "gold"))
-    if not gold:
+    found = Check.objects.filter(item__among=Ids(item_ids))
+    if not (rows := list(found.values_list("item", "gold", "answer", "item__label"))):
         return
-    people, seeing, checked = defaultdict(set), defaultdict(set), Ids(gold)
-    labels = not_undone().filter(item__among=checked, by__isnull=False, state=State.LABELLED)
-    for item, by, blind in labels.values_list("item", "by", "blind"):
+    people, seeing = defaultdict(set), defaultdict(set)
+    labels = not_undone().filter(item__in=found.values("item"), state=State.LABELLED)
+    for item, by, kind in labels.exclude(by=None).values_list("item", "by", "kind"):
         people[item].add(by)
-        if not blind:
+        if kind not in ANSWERS:
             seeing[item].add(by)
 
-    def is_wanted(item: int, state: str, source: str) -> bool:
-        if gold[item]:
-            return state == State.LABELLED and source in TRUSTED
-        # A second person who saw the label has settled it.
-        return len(seeing[item]) == 1 and len(people[item]) < project.overlap_people
+    def is_wanted(item: int, gold: bool, answer: int | None, label: int | None) -> bool:
+        if gold:
+            return label == answer
+        settled = len(seeing[item]) > 1  # by a second person, who saw the label
+        lacking = 0 < len(people[item]) < project.overlap_people
+        return bool(project.overlap_percent) and lacking and not settled
 
-    known = Item.objects.filter(pk__among=checked).values_list("pk", "state", "source")
-    wanted = {row[0] for row in known if is_wanted(*row)}
-    Check.objects.filter(item__among=Ids(gold.keys() - wanted)).update(open=False)
+    wanted = {row[0] for row in rows if is_wanted(*row)}
+    found.exclude(item__among=Ids(wanted)).update(open=False)
     Check.objects.filter(item__among=Ids(wanted)).update(open=True)
 
 
 @transaction.atomic
 def follow_settings(project: Project) -> None:
-    overlap = project.checks.filter(gold=False, open=True)
-    if project.overlap_percent:
-        refresh(project, overlap.values_list("item", flat=True))
-    else:
-        overlap.delete()
+    refresh(project, project.checks.filter(gold=False, open=True).values_list("item", flat=True))
 
 
 @transaction.atomic
@@ -70,21 +67,27 @@ def mark_gold(project: Project, item_ids: Sequence[int], gold: bool) -> int:
     if not gold:
         return project.checks.filter(item__among=Ids(item_ids), gold=True).delete()[0]
     items = Item.objects.filter(pk__among=Ids(item_ids), state=State.LABELLED, source__in=TRUSTED)
+    new = items.exclude(Exists(Check.objects.filter(item=OuterRef("pk"), answer=OuterRef("label"))))
     checks = [
-        Check(item_id=item, project=project, gold=True)
-        for item, owner in items.exclude(checked__gold=True).values_list("pk", "project")
+        Check(item_id=item, project=project, gold=True, answer_id=label)
+        for item, owner, label in new.values_list("pk", "project", "label")
         if owner == project.pk
     ]
+    fields = ["gold", "answer", "open"]
     Check.objects.bulk_create(
-        checks, update_conflicts=True, unique_fields=["item"], update_fields=["gold", "open"]
+        checks, update_conflicts=True, unique_fields=["item"], update_fields=fields
     )
     return len(checks)
 
 
 def for_person(user: User, checks: QuerySet[Check]) -> QuerySet[Check]:
     """Those of the checks that this person can still answer blind."""
-    theirs = not_undone().filter(by=user, item=OuterRef("item"))
-    return checks.filter(open=True, item__state__in=ASKABLE).exclude(Exists(theirs))
+    # Only an answer can be taken back and given again: with any other, they saw the item whole.
+    taken_back = Q(kind__in=ANSWERS, action__undone_by__isnull=False)
+    theirs = Decision.objects.filter(by=user, item=OuterRef("item"))
+    theirs = theirs.exclude(kind=Decision.Kind.DERIVED).exclude(taken_back)
+    sound = Q(gold=False, item__state__in=ASKABLE) | Q(answer=F("item__label"))
+    return checks.filter(sound, open=True).exclude(Exists(theirs))
 
 
 def ask(user: User, item_ids: Collection[int]) -> set[int]:
@@ -106,4 +109,7 @@ def unconcealed(access: Access) -> Q:
     """Items whose labels this person may see. Reviewers are trusted not to look."""
     if access.review:
         return Q()
-    return Q(by=access.user) | ~Q(Exists(Check.objects.filter(item=OuterRef("pk"), open=True)))
+    checks = Check.objects.filter(item=OuterRef("pk"))
+    # A flag's comment names the labels that differ.
+    disputed = Q(state=State.FLAGGED) & Q(Exists(checks))
+    return ~disputed & (Q(by=access.user) | ~Q(Exists(checks.filter(open=True))))

@@ -3,6 +3,7 @@
 from dataclasses import dataclass
 from datetime import datetime
 
+from annotation.core.decisions import ANSWERS
 from annotation.core.models import Item
 
 
@@ -30,7 +31,7 @@ def history_of(item: Item) -> list[Event]:
             one.label.name if one.label else None,
             one.boxes,
             one.comment,
-            one.blind,
+            one.kind in ANSWERS,
             bool(one.action and one.action.undone_by_id),
         )
         for one in item.decisions.select_related("action__user", "label").order_by("pk")

@@ -223,6 +223,13 @@ class Action(models.Model):
 class Decision(models.Model):
     """An item's new state. Append-only, and written by `decisions.decide` alone."""
 
+    class Kind(models.TextChoices):
+        PLAIN = ""
+        VERDICT = "verdict"  # it overrules all before it
+        BLIND = "blind"  # a second opinion
+        GOLD = "gold"  # an answer that only tests its giver
+        DERIVED = "derived"  # what the others come to, after a disagreement or an undo
+
     item = models.ForeignKey(Item, models.CASCADE, related_name="decisions")
     action = models.ForeignKey(Action, models.CASCADE, null=True, related_name="decisions")
     state = models.CharField(max_length=10, choices=State)
@@ -232,11 +239,11 @@ class Decision(models.Model):
     # Not its action's user when an undo brings back what someone else had decided.
     by = models.ForeignKey(User, models.PROTECT, null=True, related_name="+", db_index=False)
     comment = models.TextField(blank=True)
-    blind = models.BooleanField(default=False, help_text="A second opinion: it changes no item.")
+    kind = models.CharField(max_length=10, choices=Kind, blank=True)
     created = models.DateTimeField(default=timezone.now)
 
     class Meta:
-        indexes = [models.Index(fields=["item"], condition=models.Q(blind=True), name="answers")]
+        indexes = [models.Index(fields=["item"], condition=models.Q(kind="blind"), name="answers")]
 
 
 class Check(models.Model):
@@ -245,6 +252,8 @@ class Check(models.Model):
     item = models.OneToOneField(Item, models.CASCADE, primary_key=True, related_name="checked")
     project = models.ForeignKey(Project, models.CASCADE, related_name="checks", db_index=False)
     gold = models.BooleanField(default=False, help_text="Its label is right: it tests the people.")
+    # It is gold only while it has this label, so nobody changes the answer but by marking it again.
+    answer = models.ForeignKey(Label, models.PROTECT, null=True, related_name="+", db_index=False)
     open = models.BooleanField(default=True, help_text="More answers are wanted.")
 
     class Meta:

@@ -7,8 +7,8 @@ from django.db.models import Q, QuerySet
 
 from annotation.core import checks
 from annotation.core.access import Access
-from annotation.core.decisions import standing
 from annotation.core.models import Item, State
+from annotation.core.standing import standing
 from annotation.core.workflow import workflow_of
 
 UNLABELLED = {"state": State.WAITING, "label": None, "boxes": (), "by": "", "comment": ""}
@@ -22,7 +22,7 @@ def show_items(access: Access, items: QuerySet[Item]) -> list[dict[str, Any]]:
         for row in items.values(
             *("pk", "project", "unit", "state", "label__name", "boxes", "source", "by__username"),
             *("proposed__name", "proposed__retired", "confidence"),
-            *("prediction__box", "prediction__model", "checked__gold"),
+            *("prediction__box", "prediction__model", "label", "checked__answer"),
         )
         if row["project"] == project.pk and row["state"] != State.WITHDRAWN
     }
@@ -38,7 +38,7 @@ def show_items(access: Access, items: QuerySet[Item]) -> list[dict[str, Any]]:
             "proposal": _proposal(row),
             "by": row["by__username"] or row["source"],
             "comment": flags[pk].comment if pk in flags else "",
-            "gold": access.review and bool(row["checked__gold"]),
+            "gold": access.review and (row["checked__answer"] or 0) == row["label"],
             "view": view,
         }
         for pk, view in workflow_of(project).show(project, list(rows)).items()
@@ -62,7 +62,7 @@ def show_units(access: Access, unit_ids: Sequence[int], *, openly: bool) -> list
     """Unless `openly`, an item that this person is to check looks as though it were waiting."""
     if not unit_ids:
         return []
-    found, asked = Item.objects.filter(unit__in=unit_ids), set()
+    found, asked, concealed = Item.objects.filter(unit__in=unit_ids), set(), set()
     if shared := workflow_of(access.project).shared_units:
         # A unit has a hundred items, of which few need a second look.
         found = found.filter(Q(state=State.FLAGGED) if openly else Q(checked__open=True))
@@ -71,6 +71,8 @@ def show_units(access: Access, unit_ids: Sequence[int], *, openly: bool) -> list
     if decided := [item["id"] for item in items if item["state"] != State.WAITING]:
         asked = set() if openly else checks.ask(access.user, decided)
         checks.reveal(access.user, set(decided) - asked)
+        if not access.review:
+            concealed = set(found.exclude(checks.unconcealed(access)).values_list("pk", flat=True))
     checked = {item["unit"] for item in items if item["id"] in asked}
     units: dict[int, list[dict[str, Any]]] = {unit: [] for unit in unit_ids}
     for item in items:
@@ -78,6 +80,8 @@ def show_units(access: Access, unit_ids: Sequence[int], *, openly: bool) -> list
             # A thumbnail is cut to the first person's box.
             view = item["view"] | ({"thumbnail": item["view"]["picture"]} if item["boxes"] else {})
             units[item["unit"]].append(item | UNLABELLED | {"gold": False, "view": view})
+        elif item["id"] in concealed:
+            continue
         elif openly or item["state"] == State.WAITING or not (shared or item["unit"] in checked):
             # Beside a checked item, other labels would hint at the answer.
             units[item["unit"]].append(item)

@@ -9,9 +9,11 @@ from django.db.models import QuerySet
 
 from annotation.core import checks, queue
 from annotation.core.access import Access
-from annotation.core.decisions import TAKING_BACK, Standing, decide, lock_units, standing
+from annotation.core.decisions import decide, lock_units
 from annotation.core.models import Action, Decision, Project, Skip
+from annotation.core.standing import standing
 from annotation.core.workflow import workflow_of
+from labeling.batches import batches
 
 
 def undo(access: Access, action: Action, target_id: UUID | None, *, lease: bool) -> None:
@@ -21,7 +23,7 @@ def undo(access: Access, action: Action, target_id: UUID | None, *, lease: bool)
     allowed = target and (access.manage if reverting else target.user_id == access.user.pk)
     if target is None or not allowed or target.kind == Action.Kind.UNDO:
         raise ValidationError("You have no such action to undo.")
-    items = _items_of(Action.objects.filter(pk=target.pk))
+    items = _items_of([target.pk])
     units = lock_units(items) + list(target.skips.values_list("unit", flat=True))
     if not Action.objects.filter(pk=target.pk, undone_by=None).update(undone_by=action):
         return
@@ -35,7 +37,7 @@ def undo(access: Access, action: Action, target_id: UUID | None, *, lease: bool)
 
 def revertible(project: Project, user: int, since: datetime, until: datetime) -> QuerySet[Action]:
     done = project.actions.filter(user=user, created__range=(since, until), undone_by=None)
-    return done.exclude(kind__in=TAKING_BACK)
+    return done.exclude(kind__in=(Action.Kind.UNDO, Action.Kind.REVERT))
 
 
 @transaction.atomic
@@ -47,27 +49,23 @@ def revert(access: Access, id: UUID, actions: QuerySet[Action]) -> Action:
     if (action.project_id, action.kind) != (access.project.pk, Action.Kind.REVERT):
         raise ValidationError("That id belongs to another action.")
     if new:
-        if not actions.update(undone_by=action):
-            raise ValidationError("That person did nothing here in that time.")
-        items = _items_of(action.undid.all())
+        # Units before actions, as an undo takes them. What was saved meanwhile is left out.
+        chosen = list(actions.values_list("pk", flat=True))
+        items = sorted({item for ids in batches(chosen) for item in _items_of(ids)})
         lock_units(items)
+        if not sum(actions.filter(pk__in=ids).update(undone_by=action) for ids in batches(chosen)):
+            raise ValidationError("That person did nothing here in that time.")
         Skip.objects.filter(action__undone_by=action).delete()
         _restore(action, items)
     return action
 
 
-def _items_of(actions: QuerySet[Action]) -> list[int]:
+def _items_of(actions: list[UUID]) -> list[int]:
     return sorted(set(Decision.objects.filter(action__in=actions).values_list("item", flat=True)))
 
 
 def _restore(action: Action, item_ids: list[int]) -> None:
-    before, undecided = standing(item_ids), Standing()
-    decide(
-        [
-            Decision(item_id=item, action_id=action.pk, **before.get(item, undecided)._asdict())
-            for item in item_ids
-        ]
-    )
+    decide([one.derived(item, action) for item, one in standing(item_ids).items()])
     action.items = len(item_ids)
     action.save(update_fields=["items"])
     checks.refresh(action.project, item_ids)

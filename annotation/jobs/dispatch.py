@@ -47,7 +47,9 @@ def resume(job: Job) -> None:
 
 def resume_all(jobs: QuerySet[Job]) -> int:
     stopped = jobs.filter(state__in=[Job.State.FAILED, Job.State.CANCELLED])
-    return stopped.update(state=Job.State.QUEUED, sent=None, lost=0, error="", progress=0)
+    return stopped.update(
+        state=Job.State.QUEUED, sent=None, lost=0, error="", progress=0, dismissed=False
+    )
 
 
 def next_in_turn(queues: Collection[str], count: int) -> list[Job]:

@@ -26,6 +26,7 @@ class Job(models.Model):
     attempt = models.PositiveIntegerField(default=0)
     lost = models.PositiveIntegerField(default=0, help_text="Attempts whose process died.")
     progress = models.FloatField(default=0)
+    dismissed = models.BooleanField(default=False, help_text="An admin has seen its failure.")
     error = models.TextField(blank=True)
     created = models.DateTimeField(default=timezone.now)
     sent = models.DateTimeField(null=True)

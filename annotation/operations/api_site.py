@@ -82,6 +82,15 @@ class Retry(SiteEndpoint):
         return Response({"retried": resume_all(failed_jobs().filter(pk=pk))})
 
 
+class Dismiss(SiteEndpoint):
+    @extend_schema(responses={204: None})
+    def delete(self, request: Request, pk: int) -> Response:
+        """Take a failure off the list. Its file is still shown as failed in its project."""
+        get_object_or_404(failed_jobs(), pk=pk)
+        Job.objects.filter(pk=pk).update(dismissed=True)
+        return Response(status=204)
+
+
 class Metrics(SiteEndpoint):
     def perform_content_negotiation(self, request: Request, force: bool = False) -> Any:
         return super().perform_content_negotiation(request, force=True)

@@ -22,7 +22,7 @@ class Failure:
 
 
 def failed_jobs() -> QuerySet[Job]:
-    return Job.objects.filter(state=Job.State.FAILED)
+    return Job.objects.filter(state=Job.State.FAILED, dismissed=False)
 
 
 def describe(jobs: Sequence[Job]) -> list[Failure]:

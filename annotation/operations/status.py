@@ -86,7 +86,11 @@ def site_status() -> SiteStatus:
 
 def _queues(workers: list[WorkerStatus]) -> list[QueueStatus]:
     states = Job.State.QUEUED, Job.State.RUNNING, Job.State.FAILED
-    rows = Job.objects.filter(state__in=states).values_list("state", "queue").annotate(Count("pk"))
+    rows = (
+        Job.objects.filter(state__in=states, dismissed=False)
+        .values_list("state", "queue")
+        .annotate(Count("pk"))
+    )
     counts = {(state, queue): count for state, queue, count in rows}
     return [
         QueueStatus(

@@ -17,6 +17,7 @@ urlpatterns = [
     path("api/v1/failures/", api_site.Failures.as_view()),
     path("api/v1/failures/retry/", api_site.RetryAll.as_view(), name="retry_all"),
     path("api/v1/failures/<int:pk>/retry/", api_site.Retry.as_view(), name="retry"),
+    path("api/v1/failures/<int:pk>/", api_site.Dismiss.as_view(), name="dismiss"),
     path("metrics", api_site.Metrics.as_view()),
     path("status/", pages.status, name="site_status"),
     path("projects/<slug:slug>/folders/", pages.folders, name="folders"),

@@ -7,8 +7,8 @@ from itertools import combinations
 
 from django.db.models import F
 
-from annotation.core.decisions import not_undone
 from annotation.core.models import Decision, Project, State
+from annotation.core.standing import not_undone
 
 
 @dataclass(frozen=True)
@@ -50,16 +50,18 @@ def agreement(project: Project, among: Container[int] | None = None) -> Agreemen
 def independent_labels(project: Project) -> dict[int, dict[int, int]]:
     """By item, each person's label id: the first person's, and then the blind answers."""
     # From the answers' side, since they are few and the project's items are many.
-    blind_ones = Decision.objects.filter(blind=True).alias(owner=F("item__project") + 0)
+    blind_ones = Decision.objects.filter(kind=Decision.Kind.BLIND).alias(
+        owner=F("item__project") + 0
+    )
     answered = blind_ones.filter(owner=project.pk).values("item")
     log = not_undone().filter(item__in=answered, by__isnull=False, state=State.LABELLED)
     first: dict[int, tuple[int, int]] = {}
     answers: defaultdict[int, dict[int, int]] = defaultdict(dict)
-    rows = log.exclude(item__checked__gold=True).order_by("pk")
-    for item, by, label, blind in rows.values_list("item", "by", "label", "blind"):
-        if blind:
+    for item, by, label, kind in log.order_by("pk").values_list("item", "by", "label", "kind"):
+        if kind == Decision.Kind.BLIND:
             answers[item][by] = label
-        elif item not in answers:  # after that, a label that is not blind settles the matter
+        # Anyone else saw the first label, and so may its giver have seen an answer.
+        elif kind != Decision.Kind.GOLD and item not in answers and first.get(item, (by,))[0] == by:
             first[item] = by, label
     found = {
         item: dict([first[item]] if item in first else []) | blind

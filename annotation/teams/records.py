@@ -9,8 +9,8 @@ from django.db.models.functions import Cast, Substr
 from django.utils import timezone
 
 from annotation.accounts.models import User
-from annotation.core.decisions import not_undone
-from annotation.core.models import Action, Project
+from annotation.core.models import Action, Decision, Project
+from annotation.core.standing import not_undone
 from annotation.teams.agreement import independent_labels
 
 LABELLING = (Action.Kind.LABEL, Action.Kind.CONFIRM)
@@ -46,9 +46,11 @@ def records(project: Project, days: int) -> list[Record]:
     sums = Sum("items"), Count("*"), Count(MINUTE, distinct=True)
     totals = lately.values_list("user").annotate(labels=sums[0], actions=sums[1], minutes=sums[2])
     work = {user: rest for user, *rest in totals}
-    gold = project.checks.filter(gold=True, open=True).values("item")
-    answers = not_undone().filter(item__in=gold, blind=True).values_list("by")
-    scored = answers.annotate(asked=Count("*"), right=Count("pk", filter=Q(label=F("item__label"))))
+    gold = project.checks.filter(gold=True).values("item")
+    answers = not_undone().filter(item__in=gold, kind=Decision.Kind.GOLD).values_list("by")
+    scored = answers.annotate(
+        asked=Count("*"), right=Count("pk", filter=Q(label=F("item__checked__answer")))
+    )
     scores = {user: rest for user, *rest in scored}
     compared, agreed = Counter[int](), Counter[int]()
     for labels in independent_labels(project).values():

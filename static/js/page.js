@@ -42,12 +42,14 @@ export async function attempt(form, work) {
 
 // data-send="METHOD path" posts the fields as JSON. data-then is where to go afterwards, with
 // {name} taken from the answer; without it, the page refreshes in place and shows data-says.
+// data-ask is a question to confirm first.
 document.addEventListener("submit", (event) => {
   const form = event.target;
   // Not form.dataset, which a field of that name would hide.
-  const [send, says, then] = ["send", "says", "then"].map((name) => form.getAttribute(`data-${name}`));
+  const [send, says, then, ask] = ["send", "says", "then", "ask"].map((name) => form.getAttribute(`data-${name}`));
   if (!send) return;
   event.preventDefault();
+  if (ask && !confirm(ask)) return;
   attempt(form, async () => {
     const answer = await api(...send.split(" "), $("[type=file]", form) ? new FormData(form) : fieldsOf(form));
     if (says) notify(says);

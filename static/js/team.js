@@ -10,13 +10,27 @@ invite.addEventListener("submit", (event) => {
   event.preventDefault();
   attempt(invite, async () => {
     $("#link").value = (await api("POST", "invitations/", fieldsOf(invite))).link;
-    $("#link").parentElement.hidden = false;
+    $("#link").closest("label").hidden = false;
+    $("#copy").textContent = "Copy";
     $("#link").select();
     refresh();
   });
 });
-invite.addEventListener("input", () => ($("#link").parentElement.hidden = true));
+invite.addEventListener("input", () => ($("#link").closest("label").hidden = true));
 
+$("#copy").addEventListener("click", () => {
+  $("#link").select();
+  document.execCommand("copy"); // the newer way needs HTTPS, which a lab's network often lacks
+  $("#copy").textContent = "Copied";
+});
+
+// Up to the moment at which it is opened, by the server's clock.
+const opened = Date.now();
+$('[data-opens="revert"]').addEventListener("click", () => {
+  const { until } = revert.elements;
+  const later = Date.parse(`${until.defaultValue}Z`) + Date.now() - opened + 60_000;
+  until.value = new Date(later).toISOString().slice(0, 16);
+});
 revert.addEventListener("change", () => {
   $(".primary", revert).disabled = true;
   $("#extent").replaceChildren();

@@ -27,14 +27,18 @@ class Table:
         within = [
             key_of(os.path.relpath(whole_path(folder), self.listing.folder)) for folder in folders
         ]
-        return self.problems + [
+        unmet = self.listing.unmet()
+        faults = self.problems + [
             f"it lists {entry.file}, which is not among the images"
-            for key, entry in self.listing.unmet().items()
+            for key, entry in unmet.items()
             if any(
                 set(PurePath(folder).parts) <= {".."} or key.startswith(f"{folder}/")
                 for folder in within
             )
         ]
+        if not faults and unmet and len(unmet) == len(self.listing.entries):
+            return ["it names none of these images: give their paths from the table's folder"]
+        return faults
 
 
 class Export:

@@ -1,6 +1,6 @@
 // The grid: many items at once, labelled in bulk. The list stays still while it is labelled.
 import { api, newId } from "../api.js";
-import { $, $$, count, html, notify, setPressed, wire } from "../dom.js";
+import { $, $$, count, html, notify, setPressed, svg, wire } from "../dom.js";
 import { showHistory } from "../history.js";
 import "../keys.js";
 import { Outbox } from "../review/outbox.js";
@@ -23,7 +23,7 @@ let unsent = 0;
 
 const tiles = new Tiles(draw);
 const wall = new Wall((place) => emptyTile(ids[place]), draw);
-const outbox = new Outbox(`grid.${scope}`, {
+const outbox = new Outbox(scope, {
   changed() {
     showSaving((unsent = outbox.entries.length), outbox.failure);
     if (!unsent) tiles.outdate();
@@ -95,7 +95,7 @@ async function load(again = false) {
       display(answer);
       if (!document.activeElement.matches("input")) wall.element.focus();
     } else if (query().get("order") === "copies") showCurtain("No near-duplicates");
-    else showCurtain(...(query().size ? ["No item matches", "Loosen the filters, or clear them."] : ["No items yet", "They appear once an admin has added files."]));
+    else showCurtain(...(query().size ? ["No item matches", "Loosen the filters, or clear them."] : ["No items yet", "They appear once files have been added, on the Overview page."]));
   } catch (error) {
     if (mine === loads) showCurtain("Cannot show these items", error.message);
   }
@@ -109,7 +109,8 @@ function press(fields, labelOf) {
     notify("Not saved: too much is still waiting to be sent.", "error");
     return false;
   }
-  steps.push({ id, place: wall.page[0], size: fields.items.length });
+  const before = new Map(fields.items.filter((one) => tiles.get(one)).map((one) => [one, { ...tiles.get(one) }]));
+  steps.push({ id, place: wall.page[0], size: fields.items.length, before });
   tiles.assume(fields.items, (item) => ({ state: "labelled", label: labelOf(item), by: "you" }));
   return true;
 }
@@ -139,8 +140,10 @@ function confirm() {
 }
 
 function undo() {
-  const { id, place, size } = steps.pop();
+  const { id, place, size, before } = steps.pop();
   outbox.add({ id: newId(), kind: "undo", undoes: id, seen: true });
+  tiles.assume([...before.keys()], (item) => before.get(item.id));
+  draw();
   notify(`Undid ${count(size, "label")}.`);
   if (place !== null) wall.scrollTo(place);
 }
@@ -164,7 +167,11 @@ async function gold() {
 async function details() {
   const item = itemAt(selection.mark);
   if (!item) return;
-  $("#history img").src = item.view.picture;
+  const { picture, width, height, box } = item.view;
+  const boxes = item.boxes.length ? item.boxes : [box ?? (item.label ? null : item.proposal?.box)].filter(Boolean);
+  $("#history img").src = picture;
+  $("#history svg").setAttribute("viewBox", `0 0 ${width ?? 1} ${height ?? 1}`);
+  $("#history svg").replaceChildren(...boxes.map(([x, y, width, height]) => svg("rect", { x, y, width, height })));
   const links = [[review && `${review}?item=${item.id}`, "Open to label"], [item.view.page, "Open where it is from"]];
   $("#history-links").replaceChildren(...links.filter(([href]) => href).map(([href, text]) => html("a", { href, class: "button" }, text)));
   await outbox.flush();

@@ -100,7 +100,7 @@ export class Buffer {
   async #ask() {
     // Someone who has walked away keeps only what is on their screen.
     if (this.#away) this.release(this.units.splice(1));
-    this.#touched = new Set(this.#outbox.entries.map(({ unit }) => unit));
+    this.#touched = new Set(this.#outbox.entries.map(({ unit }) => unit).filter(Boolean)); // the grid's have none
     const count = Math.max(0, (this.#away ? 1 : this.#wanted) - this.units.length);
     const keep = [...new Set([...this.units.map(({ id }) => id), ...this.#touched])].slice(0, 1000);
     const answer = await api("POST", "queue/", { count, keep, flagged: this.#flagged, page });

@@ -28,7 +28,7 @@ export class Work {
     const unusable = scan.views.filter((view) => view.unusable).map(({ id }) => id);
     this.draft = JSON.parse(localStorage.getItem(this.#key)) ?? { unusable, minimum_direction: "" };
     for (const { press } of outbox.entries) {
-      for (const one of this.landmarks) if (press.items?.includes(one.item)) one.label = STATES[press.label];
+      for (const one of this.landmarks) if (press.label && press.items?.includes(one.item)) one.label = STATES[press.label];
     }
   }
 

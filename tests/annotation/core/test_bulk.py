@@ -6,6 +6,7 @@ import pytest
 from annotation.core import actions, decisions, tally
 from annotation.core.models import Item, Prediction
 from annotation.core.proposals import set_hidden
+from annotation.core.standing import standing
 
 
 def labels():
@@ -85,7 +86,16 @@ def test_a_whole_filter_is_one_action_and_one_undo(owner, images, monkeypatch):
 
 
 @pytest.mark.parametrize(
-    "wrong", [{"camra": "south"}, {"label": "Dog"}, {"since": "July"}, {"camera": "east"}]
+    "wrong",
+    [
+        {"camra": "south"},
+        {"label": "Dog"},
+        {"since": "July"},
+        {"camera": "east"},
+        {"camera": ""},
+        {"since": ""},
+        {"label": []},
+    ],
 )
 def test_a_wrong_filter_labels_nothing(owner, images, wrong):
     owner.press("label", filter=wrong, label="Sprite", outcome="refused")
@@ -122,7 +132,7 @@ def test_outside_proposals_are_checked_whole_and_can_be_removed(owner, images, s
     assert not Prediction.objects.exists()
 
 
-def test_the_tally_follows_any_run_of_actions(tle, owner, crew, images, monkeypatch):
+def test_the_tally_and_the_items_follow_any_run_of_actions(tle, owner, crew, images, monkeypatch):
     monkeypatch.setattr(tally, "FOLD_EVERY", 7)
     owner.send("patch", "", {"overlap_percent": 50})
     rng, done = random.Random(1), []
@@ -137,6 +147,8 @@ def test_the_tally_follows_any_run_of_actions(tle, owner, crew, images, monkeypa
             done.append((person, person.press(kind, *some, label=label)))
         truth = Counter(tle.items.values_list("state", "label", "source"))
         assert {row[:3]: row[3] for row in tally.counts(tle)} == truth
+        logged = {item: one[:2] for item, one in standing(images).items()}
+        assert logged == {pk: (*now,) for pk, *now in tle.items.values_list("pk", "state", "label")}
     assert tle.tallies.count() < 20
     for person, action in done:
         person.press("undo", undoes=action, seen=True)

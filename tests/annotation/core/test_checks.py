@@ -37,7 +37,7 @@ def test_no_address_gives_a_checked_label_away(owner, crew, images):
     assert ben.get(f"items/shown/?id={images[0]}") == []
     ben.get(f"items/{images[0]}/", 404)
     ben.get(f"items/{images[0]}/history/", 404)
-    assert ben.post(f"items/{images[0]}/claim/")["items"][0]["label"] is None
+    ben.post(f"items/{images[0]}/claim/", status=404)
     for allowed in amy, owner:
         assert allowed.get(f"items/{images[0]}/")["label"] == "Sprite"
 
@@ -118,3 +118,65 @@ def test_landmarks_are_checked_without_holding_up_the_report(fog, airport, chief
     other.label("Obscured", second)
     assert [state(first), state(second)] == [("labelled", "Visible"), ("flagged", None)]
     assert chief.items(flagged=True) == [second]
+
+
+def test_blind_answers_stand_once_the_first_label_is_taken_back(owner, crew, images):
+    amy, ben, cat = crew
+    overlap(owner)
+    first = amy.label("Halo", *images)
+    agreed, disputed = ben.items(2)
+    ben.label("Halo", agreed)
+    ben.label("Sprite", disputed)
+    amy.press("undo", undoes=first, seen=True)
+    assert [state(agreed), state(disputed)] == [("labelled", "Halo"), ("labelled", "Sprite")]
+    assert cat.items()[:2] == [agreed, disputed]
+    assert not {agreed, disputed} & {*amy.items(), *ben.items()}
+
+
+def test_changing_an_agreed_label_goes_to_a_reviewer_and_stays_concealed(owner, crew, images):
+    amy, ben, _ = crew
+    overlap(owner)
+    amy.label("Elve", *images)
+    ben.label("Elve", item := ben.items(1)[0])
+    amy.press("label", item, label="Halo", seen=True)
+    assert state(item) == ("flagged", None)
+    for person in amy, ben:
+        person.get(f"items/{item}/history/", 404)
+    assert owner.get("agreement/")["share"] == 1
+
+
+def test_a_verdict_before_the_answer_is_not_counted_as_an_opinion(owner, crew, images):
+    amy, ben, _ = crew
+    overlap(owner)
+    amy.label("Elve", *images)
+    (item,) = ben.items(1)
+    owner.press("label", item, label="Halo", seen=True)
+    ben.label("Halo", item)
+    assert owner.get("agreement/")["confusions"] == [{"classes": ["Elve", "Halo"], "pairs": 1}]
+
+
+def test_gold_whose_label_changes_stops_being_gold_and_keeps_its_scores(owner, crew, images):
+    amy, ben, cat = crew
+    item = images[0]
+    amy.label("Sprite", item)
+    owner.post("items/gold/", {"items": [item], "gold": True})
+    owner.send("patch", "", {"gold_percent": 50})
+    random.seed(0)
+    assert item in ben.items()
+    ben.label("Sprite", item)
+    amy.press("label", item, label="Elve", seen=True)
+    assert owner.get(f"items/shown/?id={item}")[0]["gold"] is False
+    assert owner.get("items/?gold=yes")["results"] == []
+    assert [one["gold_right"] for one in owner.get("people/") if one["user"] == "ben"] == [1]
+    assert item not in cat.items()
+    owner.post("items/gold/", {"items": [item], "gold": False})
+    assert owner.get("agreement/")["items"] == 0
+
+
+def test_overlap_that_was_switched_off_does_not_come_back(owner, crew, images):
+    amy, ben, _ = crew
+    overlap(owner)
+    amy.undo(amy.label("Halo", *images))
+    overlap(owner, 0)
+    amy.label("Halo", *images)
+    assert ben.items() == []

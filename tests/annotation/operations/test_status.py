@@ -56,7 +56,10 @@ def test_a_failed_job_names_its_file_and_cause_and_can_be_retried(project, boss,
     assert boss.post("/api/v1/failures/retry/") == {"retried": 1}
     run_jobs()
     add_broken(project, tmp_path, "b.avi")  # its new job takes the old one's place
-    assert len(boss.get("/api/v1/failures/")["results"]) == 1
+    (failure,) = boss.get("/api/v1/failures/")["results"]
+    boss.send("delete", f"/api/v1/failures/{failure['id']}/", status=204)
+    assert boss.get("/api/v1/failures/")["results"] == []
+    assert not any(queue["failed"] for queue in boss.get("/api/v1/status/")["queues"])
 
 
 def test_a_failed_scan_names_its_project(airport, boss):
@@ -86,6 +89,7 @@ def test_only_a_site_s_admins_see_it(admin):
     for method, path in [
         *(("get", path) for path in ("/metrics", "/api/v1/status/", "/api/v1/failures/")),
         *(("post", path) for path in ("/api/v1/failures/retry/", "/api/v1/failures/1/retry/")),
+        ("delete", "/api/v1/failures/1/"),
     ]:
         admin.send(method, path, status=403)
         assert getattr(APIClient(), method)(path).status_code == 401

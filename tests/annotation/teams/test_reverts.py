@@ -1,6 +1,7 @@
 from uuid import uuid4
 
 from annotation.core.models import Action, Item
+from tests.support.project import add
 
 JULY = {"user": "amy", "since": "2026-07-01T00:00", "until": "2026-08-01T00:00"}
 
@@ -45,3 +46,14 @@ def test_history_shows_everything_in_order(owner, crew, images):
         ("amy", "flag", "flagged", None, "<b>odd</b>", True),
         ("tess", "revert", "waiting", None, "", False),
     ]
+
+
+def test_an_import_that_came_later_stands_once_the_person_is_reverted(
+    tle, owner, crew, images, tmp_path
+):
+    in_july(crew[0].label("Halo", images[0]))
+    (table := tmp_path / "labels.csv").write_text("file,label\nnorth/M20260710_220000.png,Elve\n")
+    add(tle, tmp_path / "north", labels=table)
+    assert labels()[0] == ("Halo", "amy")
+    owner.post("revert/", JULY)
+    assert labels()[0] == ("Elve", None)

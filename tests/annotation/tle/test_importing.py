@@ -98,3 +98,10 @@ def test_an_export_shows_a_turned_picture_as_its_boxes_saw_it(tle, owner, tmp_pa
     run_jobs()
     archive = zipfile.ZipFile(io.BytesIO(owner.get(f"exports/{export['id']}/download/")))
     assert np.array_equal(Image.open(archive.open(archive.namelist()[0])), upright)
+
+
+def test_a_table_that_names_none_of_the_images_is_reported(tle, tmp_path):
+    write_image(tmp_path / "in" / "a.png")
+    (table := tmp_path / "labels.csv").write_text("file,label\na.png,Sprite\n")
+    added, fault = add(tle, tmp_path / "in", labels=table)
+    assert added.outcome == "added" and "from the table's folder" in fault.error
