@@ -4,7 +4,7 @@ import logging
 from typing import Any
 
 from django.core.exceptions import ValidationError
-from django.db import OperationalError
+from django.db import DataError, OperationalError
 from rest_framework import exceptions
 from rest_framework.pagination import Cursor, CursorPagination
 from rest_framework.request import Request
@@ -31,6 +31,8 @@ def handle_error(error: Exception, context: dict[str, Any]) -> Response | None:
     """The functions that pages, commands and the API share refuse with Django's ValidationError."""
     if isinstance(error, ValidationError):
         error = exceptions.ValidationError({"detail": " ".join(error.messages)})
+    if isinstance(error, DataError | OverflowError):  # such as a time zone of +23:00, or the year 1
+        error = exceptions.ValidationError({"detail": "A value is out of the database's range."})
     if isinstance(error, OperationalError):  # a full disk, or a database that is down or busy
         log.error("the database failed a request: %s", error)
         detail = "The server cannot use its database just now. Try again."

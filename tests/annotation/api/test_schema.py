@@ -13,7 +13,7 @@ from schemathesis.specs.openapi.checks import response_schema_conformance
 
 from tests.support.routes import ROUTES
 
-EXAMPLES = int(os.environ.get("SKYSIFT_FUZZ_EXAMPLES", 8))  # for each endpoint, in each mode
+EXAMPLES = int(os.environ.get("SKYSIFT_TEST_EXAMPLES", 20))  # for each endpoint, in each mode
 
 
 @pytest.fixture

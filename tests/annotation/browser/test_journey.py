@@ -56,8 +56,8 @@ def test_a_newcomer_gets_from_the_printed_link_to_a_dataset(site, open_page, tmp
     page.keyboard.press("3")
     expect(page.locator("#samples")).to_contain_text("Frame 31")
 
-    page.click("nav >> text=Export")
-    page.click("text=Export CSV")
+    page.click("nav >> text=Datasets")
+    page.get_by_role("button", name="Export", exact=True).click()
     with page.expect_download() as download:
         page.click("text=Download")
     with download.value.path().open() as file:

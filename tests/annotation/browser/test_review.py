@@ -49,11 +49,11 @@ def test_keys_label_undo_skip_and_flag(site, page):
     assert labels(site) == {first: "Clear", first + 1: "Blur", first + 2: "Blur", mistake: "Weak"}
 
     page.goto(f"{REVIEW}?flagged")
-    expect(page.locator("#decided")).to_have_text("Flagged by ada: <i>1 bird?")
+    expect(page.locator("#decided span")).to_have_text("Flagged by ada: <i>1 bird?")
     assert press(page, "4") == flagged
     all_saved(page)
     page.goto(f"{REVIEW}?item={first}")
-    expect(page.locator("#decided")).to_have_text("Labelled Clear by ada")
+    expect(page.locator("#decided span")).to_have_text("Labelled Clear by ada")
     press(page, "2")
     all_saved(page)
     assert labels(site).items() >= {first: "Blur", flagged: "Living"}.items()
