@@ -37,6 +37,7 @@ x-skysift: &skysift
     redis: {condition: service_healthy}
 
 x-worker: &worker
+  cpu_shares: 128  # of 1024: people who label come before screening
   <<: *skysift
   healthcheck:
     test: [CMD, skysift, doctor, database, broker]

@@ -13,7 +13,7 @@ from django.utils import timezone
 from annotation.core import checks, tally
 from annotation.core.access import Access
 from annotation.core.among import Ids
-from annotation.core.models import Check, Item, Project, Skip, State, Ticket, Unit
+from annotation.core.models import Check, Item, Skip, State, Ticket, Unit
 from annotation.core.workflow import workflow_of
 
 # A page renews its leases while it is in use. This is how long it may be cut off.
@@ -23,6 +23,7 @@ GRACE = timedelta(seconds=15)
 # A tab that has not renewed for this long is closed or hidden, and its user's others may take over.
 SILENT = timedelta(seconds=20)
 ORDER = ("-priority", "pk")
+MOST_TRIES = 100  # each is lost only to a claim that succeeds
 MOST_COUNTED = 10_000  # of the second opinions that wait
 
 
@@ -40,18 +41,19 @@ def claim(
     """Renew the units in `keep` and lease up to `count` more."""
     queue = _Queue(access, flagged)
     skipped = set(skips(access).values_list("unit", flat=True))
-    with transaction.atomic():
-        _take_turn(access.project)
-        tickets = Ticket.objects.annotate(own=_ours(access, page))
-        leases = dict(tickets.values_list("unit", "own"))
-        ours = {unit for unit, own in leases.items() if own}
-        taken = skipped | (leases.keys() - ours)
-        wanted = queue.with_work(({*keep} | ours) - taken)
-        kept = [unit for unit in wanted if unit in keep]
-        # First what this person already holds, so that a reload carries on where it stopped.
-        new = [unit for unit in wanted if unit not in keep][:count]
-        new += queue.next(count - len(new), taken | {*keep, *new})
-        held = set(hold(access, kept + new, page))
+    # Claims take no turns, which would queue a crowd up. One that loses a race tries further on.
+    for _ in range(MOST_TRIES):
+        with transaction.atomic():
+            _end_expired()
+            mine = Ticket.objects.filter(_ours(access, page)).values_list("unit", flat=True)
+            wanted = queue.with_work(({*keep} | {*mine}) - skipped)
+            kept = [unit for unit in wanted if unit in keep]
+            # First what this person already holds, so that a reload carries on where it stopped.
+            new = [unit for unit in wanted if unit not in keep][:count]
+            new += queue.next(count - len(new), skipped | {*keep})
+            held = set(hold(access, kept + new, page))
+        if held.issuperset(new):
+            break
     kept, new = ([unit for unit in units if unit in held] for units in (kept, new))
     return Claimed(kept, new, queue.length(), len(queue.with_work(skipped)))
 
@@ -91,7 +93,8 @@ class _Queue:
         def first(rows: QuerySet[Any], unit: str, most: int) -> list[int]:
             if most < 1:
                 return []
-            free = rows.exclude(**{f"{unit}__among": Ids([*taken, *found])})
+            free = rows.exclude(**{f"{unit}__in": Ticket.objects.values("unit")})
+            free = free.exclude(**{f"{unit}__among": Ids([*taken, *found])})
             return list(dict.fromkeys(free.values_list(unit, flat=True)[:most]))
 
         if self.flagged:
@@ -102,6 +105,7 @@ class _Queue:
             found += first(self._checks(gold=False).order_by("item"), "item__unit", count)
         if not self.shared:
             units = self.project.units.filter(open=True).order_by(*ORDER)
+            units = units.select_for_update(skip_locked=True, no_key=True)  # others' claims
             found += first(units, "pk", count - len(found))
         if self.checking:
             # Gold comes among other work, at no fixed place, or people would know it.
@@ -130,14 +134,14 @@ class _Queue:
 @transaction.atomic
 def claim_unit(access: Access, unit: Unit) -> bool:
     """Lease a unit that someone asked for by name, unless another person holds it."""
-    _take_turn(access.project)
+    _end_expired()
     return bool(hold(access, [unit.pk]))
 
 
-def _take_turn(project: Project) -> None:
-    # One claim at a time in a project, or simultaneous ones would all reach for the same units.
-    project.lock()
-    Ticket.objects.filter(expires__lt=timezone.now()).delete()
+def _end_expired() -> None:
+    over = Ticket.objects.filter(expires__lt=timezone.now()).select_for_update(skip_locked=True)
+    if ids := list(over.values_list("pk", flat=True)):
+        Ticket.objects.filter(pk__among=Ids(ids)).delete()
 
 
 def _ours(access: Access, page: str | None) -> Q:
@@ -151,7 +155,7 @@ def hold(access: Access, units: Sequence[int], page: str | None = None) -> list[
         return []
     expires = timezone.now() + LEASE
     Ticket.objects.bulk_create(
-        (Ticket(unit_id=unit, holder=access.user, expires=expires) for unit in units),
+        (Ticket(unit_id=unit, holder=access.user, expires=expires) for unit in sorted(units)),
         ignore_conflicts=True,
     )
     mine = Ticket.objects.filter(_ours(access, page), unit__in=units)

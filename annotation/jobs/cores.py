@@ -1,8 +1,10 @@
 """Sharing the machine: the server first, then screening, then models."""
 
 import os
+from contextlib import suppress
+from pathlib import Path
 
-SCREENING, MODELS = 5, 10  # niceness
+SCREENING, MODELS, SESSION = 10, 15, 12  # niceness
 
 
 def cores() -> int:
@@ -15,3 +17,10 @@ def cores() -> int:
 def give_way(niceness: int = MODELS) -> None:
     """Lower this process's priority, for good."""
     os.nice(max(0, niceness - os.nice(0)))
+
+
+def give_way_to_other_sessions() -> None:
+    """Linux shares the cores equally among sessions, whatever their processes' niceness."""
+    if os.getsid(0) == os.getpid():  # or it would slow the terminal that started it
+        with suppress(OSError):
+            Path("/proc/self/autogroup").write_text(str(SESSION))

@@ -3,7 +3,7 @@
 import os
 from argparse import SUPPRESS, ArgumentParser, Namespace
 
-from annotation.jobs.cores import SCREENING, cores, give_way
+from annotation.jobs.cores import SCREENING, cores, give_way, give_way_to_other_sessions
 from annotation.site.console import positive
 from annotation.site.home import open_home
 
@@ -26,6 +26,7 @@ def serve_queues(
     queue: str | None = None, jobs: int | None = None, parent: int | None = None
 ) -> None:
     give_way(SCREENING)
+    give_way_to_other_sessions()
     os.environ.setdefault("CELERY_SKIP_CHECKS", "1")  # they would load every view
     from annotation.jobs.worker import work
 
