@@ -1,10 +1,11 @@
 """Skysift beside Label Studio, on loopback, with the same simulated images and the same labels.
 
-python -m benchmarks.label_studio ENVIRONMENT [--images 30000] [--postgres]
+python -m benchmarks.label_studio ENVIRONMENT [--images 30000]
 
 The tools run one after the other. Both import one file of Label Studio tasks, nine in ten of them
 labelled. Label Studio's telemetry, Sentry, feature-flag service and version check are off, and the
-browser can reach only loopback.
+browser can reach only loopback. Pages and calls are timed on PostgreSQL, and the rest on SQLite, since
+that is where Label Studio does better.
 """
 
 import argparse
@@ -20,12 +21,13 @@ import tempfile
 import time
 from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import nullcontext, suppress
+from contextlib import closing, suppress
 from functools import partial
 from pathlib import Path
 
 import cv2
 import numpy as np
+import psycopg2
 from playwright.sync_api import Page, sync_playwright
 
 from benchmarks.label_studio_tools import LabelStudio, Skysift, Tool, annotation
@@ -123,7 +125,7 @@ def memory(pid: int) -> float:
     return own + sum(memory(int(child)) for one in lists for child in one.read_text().split())
 
 
-def measure(tool: Tool, tasks: Path, labelled: int) -> Figures:
+def measure_bulk(tool: Tool, tasks: Path, labelled: int) -> Figures:
     figures = {}
     figures["First start, s"], server = timed(partial(start, tool))
     try:
@@ -133,17 +135,31 @@ def measure(tool: Tool, tasks: Path, labelled: int) -> Figures:
         assert exported == tool.labelled() == labelled, f"{tool.name} exported {exported}"
         stop(server)
         figures["Restart, s"], server = timed(partial(start, tool))
-        figures = measure_calls(tool) | figures
+        tool.save(tool.next())
         time.sleep(5)
-        figures["Idle memory (PSS), MB"] = memory(server.pid)
-        with sync_playwright() as playwright:
-            browser = playwright.chromium.launch(
-                executable_path=shutil.which("chromium"), args=OFFLINE
-            )
-            page = browser.new_page(base_url=tool.url, viewport={"width": 1440, "height": 900})
-            return measure_page(tool, page) | figures
+        return figures | {"Idle memory (PSS), MB": memory(server.pid)}
     finally:
         stop(server)
+
+
+def measure_use(tool: Tool, tasks: Path) -> Figures:
+    with Postgres() as database:
+        tool.use(database)
+        server = start(tool)
+        try:
+            tool.set_up()
+            tool.import_(tasks)
+            with closing(psycopg2.connect(database.url)) as direct, direct, direct.cursor() as sql:
+                sql.execute("ANALYZE")  # as PostgreSQL would have by the time people come
+            figures = measure_calls(tool)
+            with sync_playwright() as playwright:
+                browser = playwright.chromium.launch(
+                    executable_path=shutil.which("chromium"), args=OFFLINE
+                )
+                page = browser.new_page(base_url=tool.url, viewport={"width": 1440, "height": 900})
+                return measure_page(tool, page) | figures
+        finally:
+            stop(server)
 
 
 def measure_calls(tool: Tool) -> Figures:
@@ -204,7 +220,6 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("environment", type=Path, help="a virtual environment with label-studio")
     parser.add_argument("--images", type=int, default=30_000)
-    parser.add_argument("--postgres", action="store_true", help="for both, in place of SQLite")
     cache = Path(tempfile.gettempdir(), "skysift-benchmarks")
     parser.add_argument("--cache", type=Path, default=cache, help="where the images are kept")
     args = parser.parse_args()
@@ -215,18 +230,13 @@ def main() -> None:
     with tempfile.TemporaryDirectory() as name:
         scratch, results = Path(name), []
         write_tasks(pictures, labelled, scratch / "tasks.json")
-        tools = (
-            LabelStudio(scratch / "peer", pictures, args.environment),
-            Skysift(scratch / "own", pictures),
-        )
-        for tool in tools:
-            print(f"Measuring {tool.name}", file=sys.stderr)
-            with Postgres() if args.postgres else nullcontext() as database:
-                if database:
-                    tool.use(database)
-                results.append(measure(tool, scratch / "tasks.json", labelled))
-    kind = "PostgreSQL, whose own memory is not counted" if args.postgres else "SQLite"
-    print(f"{args.images:,} simulated images, {labelled:,} of them labelled, on {kind}.\n")
+        for make in partial(LabelStudio, environment=args.environment), Skysift:
+            folders = (Path(tempfile.mkdtemp(dir=scratch), "site") for _ in range(2))
+            first, second = (make(folder, pictures) for folder in folders)
+            figures = measure_use(first, scratch / "tasks.json")
+            results.append(figures | measure_bulk(second, scratch / "tasks.json", labelled))
+            print(f"{first.name}: {results[-1]}", file=sys.stderr)
+    print(f"{args.images:,} simulated images, {labelled:,} of them labelled.\n")
     print("| | Label Studio | Skysift | Ratio |\n|---|---|---|---|")
     for title, peer in results[0].items():
         own = results[1][title]
