@@ -112,7 +112,9 @@ def commands(site: Site, load: Workload, scenedetect: str | None) -> Timings:
                 partial(run, sys.executable, "-c", PLAIN[baseline], of), repeats
             )
         own = seconds(partial(site.run, *words.split()), repeats)
-        timings["Command", feature] = Timing(own, baseline, baselines[baseline, of], not quick)
+        timings["Command", feature] = Timing(
+            own, baseline, baselines[baseline, of], words != "--help"
+        )
 
     videos, images, scans = load.videos, load.images, load.scans
     if scenedetect:

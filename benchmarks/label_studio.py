@@ -4,8 +4,8 @@ python -m benchmarks.label_studio ENVIRONMENT [--images 30000]
 
 The tools run one after the other. Both import one file of Label Studio tasks, nine in ten of them
 labelled. Label Studio's telemetry, Sentry, feature-flag service and version check are off, and the
-browser can reach only loopback. Pages and calls are timed on PostgreSQL, and the rest on SQLite, since
-that is where Label Studio does better.
+browser can reach only loopback. Pages and calls are timed on PostgreSQL, and the rest on SQLite,
+since that is where Label Studio does better.
 """
 
 import argparse

@@ -66,6 +66,17 @@ def _printable(cell: object) -> str:
 
 
 @contextmanager
+def meanwhile(words: str) -> Iterator[None]:
+    """On a terminal, says what is under way, and wipes that when it is done."""
+    shown = sys.stderr.isatty()
+    print(f"{words}\r" * shown, end="", file=sys.stderr, flush=True)
+    try:
+        yield
+    finally:
+        print("\x1b[K" * shown, end="", file=sys.stderr, flush=True)
+
+
+@contextmanager
 def progress(description: str, total: int) -> Iterator[Callable[[float], None]]:
     """A bar with the time left, on a terminal only. Call the result with the amount done."""
     if not sys.stderr.isatty():

@@ -9,7 +9,7 @@ from pathlib import Path
 from filelock import FileLock
 from platformdirs import user_data_dir
 
-from annotation.site.console import UsageError
+from annotation.site.console import UsageError, meanwhile
 
 
 def home() -> Path:
@@ -56,6 +56,7 @@ def changing_tables() -> Iterator[None]:
         raise UsageError(f"cannot open the database: {error}") from error
 
 
+@meanwhile("Opening the home...")
 def open_home() -> None:
     """Set Django up, and create or migrate the database."""
     set_up()

@@ -1,4 +1,6 @@
+import threading
 from concurrent.futures import ThreadPoolExecutor
+from copy import copy
 from dataclasses import replace
 
 import pytest
@@ -63,3 +65,25 @@ def test_readers_use_one_core_each_and_leave_other_threads_alone():
             assert pool.submit(torch.get_num_threads).result() == torch.get_num_threads() == 2
     finally:
         torch.set_num_threads(1)
+
+
+def test_a_gpus_one_thread_trains_and_predicts_the_same(taught, unseen, tmp_path, monkeypatch):
+    fit(PLAIN, taught, tmp_path / "plain")
+    expected, threads = guesses(tmp_path / "plain", unseen), set()
+    in_parts, votes = hardware.Hardware.in_parts, Network._votes
+
+    def as_on_a_gpu(self, *arguments):
+        twin = copy(self)
+        twin.cuda = True
+        return in_parts(twin, *arguments)
+
+    def noting(self, batch):
+        threads.add(threading.get_ident())
+        return votes(self, batch)
+
+    monkeypatch.setattr(hardware.Hardware, "in_parts", as_on_a_gpu)
+    monkeypatch.setattr(Network, "_votes", noting)
+    fit(PLAIN, taught, tmp_path / "threaded")
+    for guess, wanted in zip(guesses(tmp_path / "threaded", unseen), expected, strict=True):
+        assert guess.scores == pytest.approx(wanted.scores, abs=1e-3)
+    assert len(threads) == 1
