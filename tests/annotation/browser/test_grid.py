@@ -135,3 +135,19 @@ def test_an_invited_person_reads_the_guidelines_checks_and_is_reverted(site, sto
     admin.get_by_role("button", name="Revert", exact=True).click()
     expect(admin.get_by_role("button", name="Undo the revert")).to_be_visible()
     assert site.status()["classes"]["Sprite"] == 2
+
+
+def test_presses_made_offline_can_be_undone_and_go_before_later_work(site, stock, open_page):
+    stock(3, "--no-worker")
+    page = open_page("ada", "/projects/sky/grid/")
+    settled(page)
+    page.context.set_offline(True)
+    for key, captions in ("1", "Spriteyou"), ("z", "Waiting"), ("5", "Elveyou"):
+        page.keyboard.press("a")
+        page.keyboard.press(key)
+        expect(page.locator(".tile")).to_have_text([captions] * 3)
+    page.goto("about:blank")
+    page.context.set_offline(False)
+    page.goto("/projects/sky/review/")
+    expect(page.locator("#curtain h2")).to_have_text("Nothing left for you")
+    assert site.status()["classes"]["Elve"] == 3
