@@ -48,7 +48,7 @@ class ClaimItem(ReviewEndpoint):
         item = get_object_or_404(items, pk=pk)
         if workflow_of(self.project).shared_units:
             raise ValidationError("In this workflow people share a unit, and nobody leases it.")
-        if not queue.claim_unit(self.access, item.unit):
+        if not queue.claim_unit(self.access, item.unit_id):
             return Response({"detail": "Someone else has this item open."}, 409)
         return Response(show_units(self.access, [item.unit_id], openly=self.access.review)[0])
 

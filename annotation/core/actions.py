@@ -13,7 +13,18 @@ from annotation.core.access import Access
 from annotation.core.among import Ids
 from annotation.core.decisions import decide, lock_units
 from annotation.core.filters import MOST_AT_ONCE, matching
-from annotation.core.models import TRUSTED, Action, Box, Decision, Item, Label, Skip, Source, State
+from annotation.core.models import (
+    TRUSTED,
+    Action,
+    Box,
+    Decision,
+    Item,
+    Label,
+    Project,
+    Skip,
+    Source,
+    State,
+)
 from annotation.core.standing import standing
 from annotation.core.undoing import undo
 from annotation.core.workflow import workflow_of
@@ -109,24 +120,25 @@ def _decide(access: Access, action: Action, press: Press, items: list[Before]) -
     if press.boxes:
         for batch in batches(item.id for item in items):
             workflow_of(project).check_boxes(batch, press.boxes)
+    asked = _asked(access, press, items)
     if press.kind == Action.Kind.CONFIRM:
         # Someone who labelled one since the page was drawn knows better than a proposal.
-        items = [item for item in items if item.source not in TRUSTED]
-    labels = {label.number: label for label in project.labels.all()}
-    chosen, asked = _chosen(press, items, labels), _asked(access, press, items)
+        items = [item for item in items if item.source not in TRUSTED or item.id in asked]
+    chosen = _chosen(project, press, items)
     # Only a reviewer overrules. Anyone else's label, even one that arrives long after its lease ran
     # out, is weighed against the others'.
     overrules = access.review or workflow_of(project).shared_units
     decisions = []
     for item in items:
         label = chosen.get(item.id)
-        boxes = item.boxes if press.boxes is None else press.boxes
-        if press.kind == Action.Kind.CONFIRM and not boxes and item.proposed_box:
-            boxes = [item.proposed_box]
-        kind = Kind.VERDICT if label and overrules else Kind.PLAIN
+        kind, boxes = Kind.VERDICT if label and overrules else Kind.PLAIN, item.boxes
         # A doubt about an item in the overlap is worth a reviewer's look, but gold stays.
         if item.id in asked and (label or item.gold):
-            kind = Kind.GOLD if item.gold else Kind.BLIND
+            kind, boxes = Kind.GOLD if item.gold else Kind.BLIND, []  # its boxes were not shown
+        if press.boxes is not None:
+            boxes = press.boxes
+        if press.kind == Action.Kind.CONFIRM and not boxes and item.proposed_box:
+            boxes = [item.proposed_box]
         decisions.append(
             Decision(
                 item_id=item.id,
@@ -170,10 +182,11 @@ def _weigh(action: Action, kinds: dict[int, str]) -> int:
     )
 
 
-def _chosen(press: Press, items: list[Before], labels: dict[int, Label]) -> dict[int, Label]:
+def _chosen(project: Project, press: Press, items: list[Before]) -> dict[int, Label]:
     """Each item's class. A flag has none."""
     if press.kind == Action.Kind.FLAG:
         return {}
+    labels = {label.number: label for label in project.labels.all()}
     if press.kind == Action.Kind.CONFIRM:
         if len(press.proposals) != len(press.items) or not labels.keys() >= {*press.proposals}:
             raise ValidationError("Give each item's proposal, as a class number.")

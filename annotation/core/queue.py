@@ -51,7 +51,7 @@ def claim(
             # First what this person already holds, so that a reload carries on where it stopped.
             new = [unit for unit in wanted if unit not in keep][:count]
             new += queue.next(count - len(new), skipped | {*keep})
-            held = set(hold(access, kept + new, page))
+            held = set(_hold(access, kept + new, page))
         if held.issuperset(new):
             break
     kept, new = ([unit for unit in units if unit in held] for units in (kept, new))
@@ -132,10 +132,16 @@ class _Queue:
 
 
 @transaction.atomic
-def claim_unit(access: Access, unit: Unit) -> bool:
+def claim_unit(access: Access, unit: int) -> bool:
     """Lease a unit that someone asked for by name, unless another person holds it."""
     _end_expired()
-    return bool(hold(access, [unit.pk]))
+    return bool(_hold(access, [unit]))
+
+
+def reclaim(access: Access, unit: int) -> bool:
+    """Lease a unit again for an undo. A second opinion can wait, so its holder gives way."""
+    Ticket.objects.filter(unit=unit, holder__questions__item__unit=unit).delete()
+    return claim_unit(access, unit)
 
 
 def _end_expired() -> None:
@@ -149,7 +155,7 @@ def _ours(access: Access, page: str | None) -> Q:
     return Q(holder=access.user) & (Q() if page is None else Q(page__in=["", page]) | silent)
 
 
-def hold(access: Access, units: Sequence[int], page: str | None = None) -> list[int]:
+def _hold(access: Access, units: Sequence[int], page: str | None = None) -> list[int]:
     """Take or renew leases. Returns those of the units that the user now holds."""
     if not units:
         return []

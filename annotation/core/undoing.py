@@ -31,7 +31,7 @@ def undo(access: Access, action: Action, target_id: UUID | None, *, lease: bool)
     target.skips.all().delete()
     _restore(action, items)
     lease &= len(units) == 1 and not (reverting or workflow_of(access.project).shared_units)
-    if lease and not queue.hold(access, units):
+    if lease and not queue.reclaim(access, units[0]):
         raise ValidationError("Someone else has taken that item since, so it cannot be undone.")
 
 

@@ -180,3 +180,39 @@ def test_overlap_that_was_switched_off_does_not_come_back(owner, crew, images):
     overlap(owner, 0)
     amy.label("Halo", *images)
     assert ben.items() == []
+
+
+def test_confirming_a_proposal_is_a_blind_answer_too(tle, owner, crew, images):
+    amy, ben, _ = crew
+    overlap(owner)
+    amy.label("Halo", *images)
+    first, second = ben.items(2)
+    elve = tle.labels.get(name="Elve").number
+    ben.press("confirm", first, proposals=[elve])
+    ben.press("confirm", second, proposals=[elve], seen=True)  # from a grid that is out of date
+    assert [state(first), state(second)] == [("flagged", None), ("labelled", "Halo")]
+
+
+def test_a_blind_answer_does_not_keep_the_boxes_of_a_label_that_is_taken_back(owner, crew, images):
+    amy, ben, _ = crew
+    overlap(owner)
+    first = amy.press("label", *images, label="Halo", boxes=[[1, 2, 30, 40]])
+    answered, doubted = ben.items(2)
+    ben.label("Halo", answered)
+    ben.press("flag", doubted)
+    assert Item.objects.get(pk=doubted).boxes == [[1, 2, 30, 40]]
+    amy.undo(first)
+    assert Item.objects.values_list("by__username", "boxes").get(pk=answered) == ("ben", [])
+
+
+def test_a_check_on_someone_elses_screen_does_not_stop_an_undo(owner, crew, images):
+    amy, ben, cat = crew
+    overlap(owner)
+    slip = amy.label("Halo", item := images[0])
+    assert ben.items(1) == [item]
+    amy.undo(slip)
+    assert state(item) == ("waiting", None)
+    assert item not in ben.items(1) + cat.items(1)
+    amy.label("Elve", item)
+    ben.label("Elve", item)  # his page still had it
+    assert owner.get("agreement/")["share"] == 1
