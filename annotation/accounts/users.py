@@ -13,8 +13,8 @@ log = logging.getLogger(__name__)
 
 
 def find_user(name: str) -> User | None:
-    # Logging in ignores case, so names that differ only by case are one user.
-    return User.objects.filter(username__iexact=name).first()
+    # Logging in ignores case, and saving makes wide letters plain, so such names are one user.
+    return User.objects.filter(username__iexact=User.normalize_username(name)).first()
 
 
 def user_named(name: str) -> User:

@@ -6,7 +6,7 @@ from datetime import timedelta
 
 from django.core.exceptions import ValidationError
 from django.db import transaction
-from django.db.models import F, QuerySet
+from django.db.models import Exists, F, OuterRef, Q, QuerySet
 from django.utils import timezone
 
 from annotation.accounts.models import User
@@ -31,7 +31,14 @@ def invite(access: Access, role: str, note: str, uses: int, days: int) -> tuple[
 
 
 def live_invitations() -> QuerySet[Invitation]:
-    return Invitation.objects.filter(uses_left__gt=0, expires__gt=timezone.now())
+    """Only while its maker is an admin, or someone who was removed could let themselves back in."""
+    role = Membership.objects.filter(project=OuterRef("project"), user=OuterRef("by"))
+    return Invitation.objects.filter(
+        Q(by__is_superuser=True) | Q(Exists(role.filter(role=Role.ADMIN))),
+        by__is_active=True,
+        uses_left__gt=0,
+        expires__gt=timezone.now(),
+    )
 
 
 def invitation_for(secret: str) -> Invitation | None:
@@ -43,7 +50,9 @@ def accept(invitation: Invitation, user: User) -> None:
     """A member keeps the role that they have, and does not use the link up."""
     if invitation.project.memberships.filter(user=user).exists():
         return
-    if not live_invitations().filter(pk=invitation.pk).update(uses_left=F("uses_left") - 1):
+    # On its own row, so that the database checks again after waiting for another who joins.
+    unused = Invitation.objects.filter(pk=invitation.pk, uses_left__gt=0)
+    if not unused.update(uses_left=F("uses_left") - 1):
         raise ValidationError("This invitation has just been used up. Ask for another.")
     invitation.project.memberships.get_or_create(user=user, defaults={"role": invitation.role})
 
@@ -66,8 +75,6 @@ def change_role(member: Membership, role: str | None) -> None:
         others = project.memberships.filter(role=Role.ADMIN).exclude(user=user)
         if not (others.exists() or User.objects.filter(is_superuser=True).exists()):
             raise ValidationError(f"{user} is the only admin. Make another one first.")
-        # Or they could let themselves back in.
-        project.invitations.filter(by=user, by__is_superuser=False).delete()
     user.tickets.filter(unit__project=project).delete()
     if role is None:
         member.delete()

@@ -5,6 +5,7 @@ from django.test import Client
 from django.utils import timezone
 
 from annotation.accounts.models import User
+from annotation.accounts.users import set_active
 from annotation.teams.models import Invitation
 from tests.support.project import Member
 from tests.support.site import PASSWORD
@@ -26,7 +27,8 @@ def test_a_link_makes_one_account_with_its_role(owner):
     link = invite(owner)["link"]
     assert link.split("/")[-2] not in str(Invitation.objects.values())
     assert b"too short" in sign_up(link, "dora", "abc").content
-    assert b"already a user" in sign_up(link, "TESS").content
+    for namesake in "TESS", "\N{FULLWIDTH LATIN CAPITAL LETTER T}ess":
+        assert b"already a user" in sign_up(link, namesake).content
     assert sign_up(link, "dora").url == "/projects/tle/"
     assert sign_up(link, "eve").status_code == 404
     assert roles(owner) == {"tess": "admin", "dora": "reviewer"}
@@ -42,7 +44,7 @@ def test_a_user_joins_by_a_button_and_a_member_keeps_their_role(owner, ann):
     assert roles(owner) == {"tess": "admin", "ann": "reviewer"}
 
 
-@pytest.mark.parametrize("end", ["revoked", "expired", "its maker left"])
+@pytest.mark.parametrize("end", ["revoked", "expired", "disabled", "demoted", "its maker left"])
 def test_a_link_stops_working(tle, owner, end):
     maker = Member(tle, "admin", "max")
     made = invite(maker, uses=5)
@@ -50,10 +52,22 @@ def test_a_link_stops_working(tle, owner, end):
         owner.send("delete", f"invitations/{made['id']}/", status=204)
     elif end == "expired":
         Invitation.objects.update(expires=timezone.now() - timedelta(seconds=1))
+    elif end == "disabled":
+        set_active(maker.user, False)
+    elif end == "demoted":  # as the command does it
+        maker.user.memberships.update(role="annotator")
     else:
         owner.send("delete", f"members/{maker.user.memberships.get().pk}/", status=204)
     assert sign_up(made["link"], "eve").status_code == 404
     assert owner.get("invitations/")["results"] == []
+
+
+def test_a_site_admins_link_works_for_as_long_as_they_are_one(tle, ann):
+    User.objects.filter(pk=ann.user.pk).update(is_superuser=True)
+    made = ann.post("/api/v1/projects/tle/invitations/", {"role": "admin", "uses": 2}, 201)
+    assert sign_up(made["link"], "dora").status_code == 302
+    User.objects.update(is_superuser=False)
+    assert sign_up(made["link"], "eve").status_code == 404
 
 
 def test_a_removed_member_frees_their_items_and_keeps_their_labels(owner, crew, images):
