@@ -88,9 +88,9 @@ def _frozen_examples(version: ModelVersion) -> list[Example]:
 def _score(
     version: ModelVersion, predictor: Predictor, naming: ModelVersion, examples: Sequence[Example]
 ) -> Report | None:
-    """`version` on examples whose classes go by the names in `naming`, which may be newer."""
+    """`version` on examples whose classes go by the names in `naming`, older or newer."""
     names = {pk: name for name, pk in naming.label_ids.items()}
-    renamed = {name: names[pk] for name, pk in version.label_ids.items()}
+    renamed = {name: names.get(pk, name) for name, pk in version.label_ids.items()}
     truth, scores = [], []
     guesses = predictor.predict(example.picture for example in examples)
     for example, guess in zip(examples, guesses, strict=True):
