@@ -13,6 +13,7 @@ from annotation.core.access import Access
 from annotation.core.among import Ids
 from annotation.core.decisions import decide, lock_units
 from annotation.core.filters import MOST_AT_ONCE, matching
+from annotation.core.labels import finder
 from annotation.core.models import (
     TRUSTED,
     Action,
@@ -193,11 +194,13 @@ def _chosen(project: Project, press: Press, items: list[Before]) -> dict[int, La
         if press.filter is not None:
             raise ValidationError("Confirm items that you have seen, not a filter.")
         return {item: labels[n] for item, n in zip(press.items, press.proposals, strict=True)}
-    by_name = {label.name: label for label in labels.values()}
-    label = by_name.get(press.label) if press.label_id is None else labels.get(press.label_id)
+    label = (
+        finder(labels.values())(press.label)
+        if press.label_id is None
+        else labels.get(press.label_id)
+    )
     if label is None:
-        given = press.label if press.label_id is None else press.label_id
-        raise ValidationError(f"{given!r} is not one of the classes: {', '.join(by_name)}.")
+        raise ValidationError(f"No class has the id {press.label_id}.")
     return {item.id: label for item in items}
 
 

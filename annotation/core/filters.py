@@ -10,7 +10,7 @@ from rest_framework import serializers
 
 from annotation.accounts.users import find_user
 from annotation.core.endpoints import Real
-from annotation.core.labels import spelling
+from annotation.core.labels import finder
 from annotation.core.models import Item, Project, Source, State
 
 MOST_AT_ONCE = 200_000  # items in the grid, and in one action
@@ -94,14 +94,7 @@ def first_message(errors: Any) -> str:
 
 
 def _labels(project: Project, names: list[str] | None) -> list[int] | None:
-    if not names:
-        return None
-    labels = {spelling(label.name): label for label in project.labels.all()}
-    for name in names:
-        if spelling(name) not in labels:
-            known = ", ".join(label.name for label in labels.values())
-            raise ValidationError(f"{name!r} is not one of the classes: {known}.")
-    return [labels[spelling(name)].pk for name in names]
+    return [label.pk for label in map(finder(project.labels.all()), names)] if names else None
 
 
 def _person(name: str) -> int:

@@ -1,6 +1,6 @@
 """A project's classes: finding one by a name as people spell it, and changing them."""
 
-from collections.abc import Mapping
+from collections.abc import Callable, Iterable, Mapping
 from typing import Any
 
 from django.core.exceptions import ValidationError
@@ -18,6 +18,19 @@ def spelling(name: str) -> str:
     """What is left of a name without its case, separators and plural: blue_jets is Blue Jet."""
     plain = "".join(letter for letter in name.casefold() if letter not in " _-")
     return plain.removesuffix("s") or plain
+
+
+def finder(labels: Iterable[Label]) -> Callable[[str], Label]:
+    """Finds one of these by name, however it is spelt, and refuses any other."""
+    known = {spelling(label.name): label for label in labels}
+
+    def find(name: str) -> Label:
+        if (label := known.get(spelling(name))) is None:
+            names = ", ".join(one.name for one in known.values())
+            raise ValidationError(f"{name!r} is not one of the classes: {names}.")
+        return label
+
+    return find
 
 
 @transaction.atomic

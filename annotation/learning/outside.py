@@ -7,7 +7,7 @@ from django.core.exceptions import ValidationError
 from django.db import transaction
 
 from annotation.core import proposals
-from annotation.core.labels import spelling
+from annotation.core.labels import finder
 from annotation.core.models import Box, Item, Prediction, Project
 from annotation.core.workflow import workflow_of
 from annotation.learning.loop import locked_loop, request_prelabelling
@@ -25,7 +25,7 @@ class Proposal:
 
 def propose(project: Project, model: str, sent: Sequence[Proposal]) -> int:
     """Each replaces its item's proposal, and one fault refuses all. Returns how many were kept."""
-    labels = {spelling(label.name): label for label in project.labels.filter(retired=False)}
+    find = finder(project.labels.filter(retired=False))
     items = Item.objects.filter(pk__in=[one.item for one in sent])
     known = {pk: rest for pk, *rest in items.values_list("pk", "project", "draw__blind")}
     rows = {}
@@ -33,9 +33,7 @@ def propose(project: Project, model: str, sent: Sequence[Proposal]) -> int:
         owner, blind = known.get(one.item, (None, None))
         if owner != project.pk:
             raise ValidationError(f"This project has no item {one.item}.")
-        if (label := labels.get(spelling(one.label))) is None:
-            names = ", ".join(label.name for label in labels.values())
-            raise ValidationError(f"{one.label!r} is not one of the classes: {names}.")
+        label = find(one.label)
         if one.box:
             workflow_of(project).check_boxes([one.item], [one.box])
         if blind:

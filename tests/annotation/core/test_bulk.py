@@ -78,7 +78,7 @@ def test_cursor_pages_hold_each_item_once(owner, images):
 def test_a_whole_filter_is_one_action_and_one_undo(owner, images, monkeypatch):
     monkeypatch.setattr(decisions, "ROWS_AN_INSERT", 4)
     owner.label("Elve", images[6])
-    action = owner.press("label", filter={"camera": "south"}, label="Sprite")
+    action = owner.press("label", filter={"camera": "south"}, label="sprites")
     assert labels() == [None] * 6 + ["Sprite"] * 6
     owner.undo(action)
     assert labels() == [None] * 6 + ["Elve"] + [None] * 5
