@@ -33,7 +33,7 @@ class ItemEndpoint(ProjectEndpoint):
         return get_object_or_404(self.project.items.filter(checks.unconcealed(self.access)), pk=pk)
 
     def page_of(self, items: QuerySet[Item]) -> Response:
-        # IdList first, so that the database sorts a narrow index and joins only one page.
+        # Ids first, so that the database sorts a narrow index and joins only one page.
         page = self.paginate_queryset(items.values("pk")) or []
         return self.get_paginated_response(rows_of([row["pk"] for row in page]))
 

@@ -70,11 +70,8 @@ class Versions(VersionEndpoint, generics.ListAPIView[ModelVersion]):
     @extend_schema(request=TrainSerializer, responses={201: VersionSerializer})
     def post(self, request: Request, slug: str) -> Response:
         """Train a model in the background. What is left out comes from the recipe."""
-        asked = TrainSerializer(data=request.data)
-        asked.is_valid(raise_exception=True)
-        choices: dict[str, Any] = {
-            key: value or None for key, value in asked.validated_data.items()
-        }
+        asked = self.validated(TrainSerializer)
+        choices: dict[str, Any] = {key: value or None for key, value in asked.items()}
         return Response(VersionSerializer(loop.start_training(self.project, **choices)).data, 201)
 
 

@@ -1,15 +1,17 @@
 """Endpoints for projects."""
 
+from collections.abc import Sequence
 from dataclasses import asdict
+from typing import Any
 
 from django.db.models import QuerySet
 from drf_spectacular.utils import extend_schema
 from rest_framework import generics
-from rest_framework.exceptions import PermissionDenied
 from rest_framework.request import Request
 from rest_framework.response import Response
 from rest_framework_dataclasses.serializers import DataclassSerializer
 
+from annotation.accounts.api import IsSiteAdmin
 from annotation.api.serializers import ProjectSerializer, SettingsSerializer
 from annotation.core.access import projects_of
 from annotation.core.endpoints import ProjectEndpoint
@@ -23,10 +25,8 @@ class Projects(generics.ListCreateAPIView[Project]):
     def get_queryset(self) -> QuerySet[Project]:
         return projects_of(self.request.user).prefetch_related("labels")
 
-    def check_permissions(self, request: Request) -> None:
-        super().check_permissions(request)
-        if request.method == "POST" and not request.user.is_superuser:
-            raise PermissionDenied("Only an admin of the whole site can add a project.")
+    def get_permissions(self) -> Sequence[Any]:
+        return [IsSiteAdmin()] if self.request.method == "POST" else super().get_permissions()
 
 
 class OneProject(ProjectEndpoint):

@@ -46,10 +46,10 @@ class Wall(ItemEndpoint):
         }
         found = self.passing().order_by(*keys.get(order, ["pk"]))
         ids = list(found.values_list("pk", flat=True)[: MOST_AT_ONCE + 1])
-        answer = {"ids": ids[:MOST_AT_ONCE], "more": len(ids) > MOST_AT_ONCE}
-        answer |= {"sets": [], "job": None}
+        ids, more = ids[:MOST_AT_ONCE], len(ids) > MOST_AT_ONCE
+        answer = {"ids": ids, "more": more, "sets": [], "job": None}
         if order in ("", "copies"):
-            answer |= self._by_likeness(ids[:MOST_AT_ONCE], asked.get("like"))
+            answer |= self._by_likeness(ids, asked.get("like"))
         return Response(answer)
 
     def _by_likeness(self, ids: list[int], like: int | None) -> dict[str, Any]:

@@ -14,6 +14,8 @@ from annotation.core.access import Access, Right, require
 from annotation.core.models import Project
 from annotation.jobs.models import Job
 
+Form = type[serializers.Serializer[Any]]
+
 
 class ProjectEndpoint(GenericAPIView[Any]):
     """An endpoint under /api/v1/projects/SLUG/. Only admins write, unless it says otherwise."""
@@ -37,16 +39,18 @@ class ProjectEndpoint(GenericAPIView[Any]):
     def get_queryset(self) -> Any:
         return super().get_queryset().filter(**{self.project_field: self.project})
 
-    def validated(self, *, partial: bool = False) -> dict[str, Any]:
-        serializer = self.get_serializer(data=self.request.data, partial=partial)
-        serializer.is_valid(raise_exception=True)
-        return dict(serializer.validated_data)
+    def validated(self, form: Form | None = None, *, partial: bool = False) -> dict[str, Any]:
+        """The body, checked by `form`, or else by the endpoint's own serializer."""
+        return _checked((form or self.get_serializer)(data=self.request.data, partial=partial))
 
-    def asked(self, form: type[serializers.Serializer[Any]]) -> dict[str, Any]:
+    def asked(self, form: Form) -> dict[str, Any]:
         """The address's query, checked."""
-        serializer = form(data=self.request.query_params)
-        serializer.is_valid(raise_exception=True)
-        return dict(serializer.validated_data)
+        return _checked(form(data=self.request.query_params))
+
+
+def _checked(form: serializers.BaseSerializer[Any]) -> dict[str, Any]:
+    form.is_valid(raise_exception=True)
+    return dict(form.validated_data)
 
 
 def picture_response(picture: Path | bytes, form: str) -> HttpResponseBase:

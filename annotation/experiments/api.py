@@ -68,9 +68,8 @@ class Experiments(ExperimentEndpoint, generics.ListAPIView[Experiment]):
     @extend_schema(request=StartExperimentSerializer, responses={201: ExperimentSerializer})
     def post(self, request: Request, slug: str) -> Response:
         """Run the paper's study in the background, or go on with it on the same version."""
-        asked = StartExperimentSerializer(data=request.data)
-        asked.is_valid(raise_exception=True)
-        experiment = starting.start(self.project, **asked.validated_data, by=self.access.user)
+        asked = self.validated(StartExperimentSerializer)
+        experiment = starting.start(self.project, **asked, by=self.access.user)
         return Response(ExperimentSerializer(experiment).data, 201)
 
 

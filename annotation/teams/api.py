@@ -94,9 +94,7 @@ class Invitations(InvitationEndpoint, generics.ListAPIView[Invitation]):
     @extend_schema(request=InviteSerializer, responses={201: InvitedSerializer})
     def post(self, request: Request, slug: str) -> Response:
         """Make a link that gives whoever opens it a role, and an account if they have none."""
-        asked = InviteSerializer(data=request.data)
-        asked.is_valid(raise_exception=True)
-        invitation, secret = members.invite(self.access, **asked.validated_data)
+        invitation, secret = members.invite(self.access, **self.validated(InviteSerializer))
         link = request.build_absolute_uri(reverse("join", args=[secret]))
         return Response({**InvitationSerializer(invitation).data, "link": link}, 201)
 
