@@ -1,5 +1,7 @@
 """Endpoints for versions and exports."""
 
+from dataclasses import asdict
+
 from django.http import FileResponse
 from django.shortcuts import get_object_or_404
 from django.utils.text import slugify
@@ -9,11 +11,12 @@ from rest_framework.exceptions import NotFound
 from rest_framework.request import Request
 from rest_framework.response import Response
 from rest_framework.serializers import BaseSerializer
+from rest_framework_dataclasses.serializers import DataclassSerializer
 
 from annotation.core.endpoints import FileEndpoint, ProjectEndpoint
 from annotation.datasets import serializers, versions
 from annotation.datasets.card import frozen_card
-from annotation.datasets.comparing import compare
+from annotation.datasets.comparing import Comparison, compare
 from annotation.datasets.exporting import start_export
 from annotation.datasets.models import Dataset, Export
 
@@ -47,15 +50,20 @@ class DatasetCard(DatasetEndpoint):
 
 
 class DatasetChanges(DatasetEndpoint):
-    @extend_schema(parameters=[serializers.Baseline], responses=serializers.VersionComparison)
+    @extend_schema(
+        parameters=[serializers.Baseline], responses=DataclassSerializer(dataclass=Comparison)
+    )
     def get(self, request: Request, slug: str, pk: int) -> Response:
-        """What changed from another version to this one."""
+        """What changed from another version to this one, with some item ids for each change.
+
+        Its `kind` is `added`, `removed`, `relabelled`, `boxes`, `split` or `source`.
+        """
         after = self.get_object()
         before = get_object_or_404(
             self.get_queryset(), pk=self.asked(serializers.Baseline)["against"]
         )
         comparison = compare(versions.require_frozen(before), versions.require_frozen(after))
-        return Response(serializers.VersionComparison(comparison).data)
+        return Response(asdict(comparison))
 
 
 class ExportEndpoint(ProjectEndpoint):

@@ -1,8 +1,6 @@
 """Writing down the labelled items that pass a filter, as they are at one moment."""
 
 import pickle
-from array import array
-from bisect import bisect_left
 from collections import Counter
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -24,7 +22,7 @@ from annotation.datasets.manifest import AT_ONCE, Progress
 from annotation.datasets.models import Dataset
 from annotation.datasets.splits import SHARES, assign_splits
 from annotation.jobs.runner import JobError
-from annotation.teams.agreement import agreement
+from annotation.teams.agreement import agreement, independent_labels
 from labeling.batches import batches
 
 READING = 0.6  # of the time that freezing takes
@@ -32,17 +30,6 @@ READING = 0.6  # of the time that freezing takes
 
 def labelled(project: Project, filter: dict[str, Any]) -> QuerySet[Item]:
     return matching(project, filter).filter(state=State.LABELLED)
-
-
-class Ids:
-    """A set of ids that were added in order, at eight bytes each."""
-
-    def __init__(self) -> None:
-        self.ids = array("q")
-
-    def __contains__(self, pk: Any) -> bool:
-        place = bisect_left(self.ids, pk)
-        return place < len(self.ids) and self.ids[place] == pk
 
 
 @contextmanager
@@ -84,14 +71,16 @@ def _freeze_rows(dataset: Dataset, spool: IO[bytes], progress: Progress) -> None
         return filter(draw.keeps, spooled()) if draw else spooled()
 
     splits = assign_splits(project, ((row["group"], row["label"]) for row in kept()))
-    counts, ids, total = Counter[tuple[int, str, str, bool]](), Ids(), sum(sizes)
+    counts, total = Counter[tuple[int, str, str, bool]](), sum(sizes)
+    overlap, compared = independent_labels(project), []
 
     def finished() -> Iterator[Row]:
-        for row in kept():
+        for done, row in enumerate(kept(), 1):
             row["split"] = splits[row["group"]]
             counts[row["label_id"], row["source"], row["split"], row["simulated"]] += 1
-            ids.ids.append(row["id"])
-            progress(READING + (1 - READING) * len(ids.ids) / total)
+            if row["id"] in overlap:
+                compared.append(overlap[row["id"]])
+            progress(READING + (1 - READING) * done / total)
             yield row
 
     dataset.checksum = manifest.write_rows(dataset, finished())
@@ -102,7 +91,7 @@ def _freeze_rows(dataset: Dataset, spool: IO[bytes], progress: Progress) -> None
         "classes": [label | _counted(counts, label["number"]) for label in classes],
         **_counted(counts),
         "balancing": draw.strata if draw else [],
-        "agreement": asdict(agreement(project, ids)),
+        "agreement": asdict(agreement(project, compared)),
     }
 
 

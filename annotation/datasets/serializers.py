@@ -3,12 +3,13 @@
 from typing import Any
 
 from rest_framework import serializers
+from rest_framework_dataclasses.serializers import DataclassSerializer
 
 from annotation.core.endpoints import Id, JobSerializer
 from annotation.core.filters import ItemFilter
-from annotation.datasets.comparing import KINDS
 from annotation.datasets.models import Dataset, Export
 from annotation.datasets.survey import REASONS
+from annotation.teams.agreement import Agreement
 
 Plain = serializers.Serializer[Any]
 
@@ -46,15 +47,8 @@ class ExportSerializer(serializers.ModelSerializer[Export]):
     class Meta:
         model = Export
         fields = [
-            "id",
-            "format",
-            "dataset",
-            "filter",
-            "job",
-            "items",
-            "left_out",
-            "size",
-            "download",
+            *("id", "format", "dataset", "filter", "job"),
+            *("items", "left_out", "size", "download"),
         ]
         read_only_fields = ["items", "left_out", "size"]
 
@@ -82,18 +76,6 @@ class CardStratum(Plain):
     stratum = serializers.CharField()
     available = serializers.ListField(help_text="Pairs of a class and its count before the draw.")
     kept_each = serializers.IntegerField()
-
-
-class CardConfusion(Plain):
-    classes = serializers.ListField(child=serializers.CharField())
-    pairs = serializers.IntegerField()
-
-
-class CardAgreement(Plain):
-    items = serializers.IntegerField(help_text="With two or more independent labels.")
-    alpha = serializers.FloatField(allow_null=True)
-    share = serializers.FloatField(allow_null=True)
-    confusions = CardConfusion(many=True)
 
 
 class StraddlingItem(Plain):
@@ -141,26 +123,10 @@ class Card(CardCounts):
     columns = serializers.ListField(child=serializers.CharField())
     classes = CardClass(many=True)
     balancing = CardStratum(many=True)
-    agreement = CardAgreement()
+    agreement: Plain = DataclassSerializer(dataclass=Agreement)
     survey_job = JobSerializer()
     survey = CardSurvey(allow_null=True, help_text="Null until its job is done.")
 
 
 class Baseline(Plain):
     against = Id(help_text="The id of the version that counts as the earlier one.")
-
-
-class VersionChange(Plain):
-    kind = serializers.ChoiceField(list(KINDS))
-    before = serializers.CharField(allow_blank=True, help_text="A class, a split or a source.")
-    after = serializers.CharField(allow_blank=True)
-    count = serializers.IntegerField()
-    examples = serializers.ListField(child=serializers.IntegerField(), help_text="Item ids.")
-
-
-class VersionComparison(Plain):
-    before = serializers.CharField()
-    after = serializers.CharField()
-    unchanged = serializers.IntegerField()
-    counts = _counts("By kind of change.")
-    changes = VersionChange(many=True)

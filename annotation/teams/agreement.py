@@ -1,7 +1,7 @@
 """How far people agree, from the labels that they gave without seeing each other's."""
 
 from collections import Counter, defaultdict
-from collections.abc import Container, Iterable, Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from itertools import combinations
 
@@ -25,14 +25,11 @@ class Agreement:
     confusions: list[Confusion]  # the most frequent first
 
 
-def agreement(project: Project, among: Container[int] | None = None) -> Agreement:
-    """Over the project's overlap, or the part of it that is `among` these item ids."""
+def agreement(project: Project, items: Iterable[dict[int, int]] | None = None) -> Agreement:
+    """Over the project's overlap, or over these of its `independent_labels`."""
+    items = independent_labels(project).values() if items is None else items
     names = dict(project.labels.values_list("pk", "name"))
-    ratings = [
-        [names[label] for label in by_person.values()]
-        for item, by_person in independent_labels(project).items()
-        if among is None or item in among
-    ]
+    ratings = [[names[label] for label in by_person.values()] for by_person in items]
     pairs = Counter(pair for labels in ratings for pair in combinations(sorted(labels), 2))
     same = sum(count for (one, other), count in pairs.items() if one == other)
     return Agreement(
