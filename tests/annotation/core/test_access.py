@@ -9,16 +9,19 @@ from tests.support.project import Member
 ROLES = ["observer", "annotator", "reviewer", "admin"]
 
 
-def test_the_table_covers_every_address_of_a_project(routes):
+def test_the_table_covers_every_address_of_a_project_and_each_of_its_methods(routes):
     def views(patterns, prefix=""):
         for pattern in patterns:
-            route = prefix + str(pattern.pattern)
+            route = prefix + str(pattern.pattern).removeprefix("^")
             if hasattr(pattern, "url_patterns"):
                 yield from views(pattern.url_patterns, route)
             elif "<slug:slug>" in route:
-                yield pattern.callback
+                endpoint = getattr(pattern.callback, "cls", None)
+                methods = endpoint().allowed_methods if endpoint else ["GET"]
+                yield from ((method, route) for method in {*methods} - {"HEAD", "OPTIONS"})
 
-    assert set(views(get_resolver().url_patterns)) == {resolve(url).func for _, url, _ in routes}
+    listed = {(method.upper(), resolve(url).route) for method, url, _ in routes}
+    assert set(views(get_resolver().url_patterns)) == listed
 
 
 def test_each_role_gets_what_it_may_and_no_more(project, tle, fog, routes):

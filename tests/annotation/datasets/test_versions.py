@@ -5,8 +5,6 @@ from collections import Counter
 from xml.etree import ElementTree
 
 import pytest
-from django.db import connection
-from django.test.utils import CaptureQueriesContext
 
 from annotation.core.labels import add_label, change_label
 from annotation.core.projects import change_project, create_project
@@ -186,32 +184,3 @@ def test_deleting_a_version_takes_its_files_and_no_label(night, tle, owner):
     assert not path.exists() and not dataset.folder.exists()
     assert owner.get("datasets/")["results"] == []
     assert len(rows(owner)) == 12
-
-
-def test_only_the_projects_admins_reach_versions(night, tle, owner, admin):
-    pk = freeze(owner).pk
-    one, page = f"/api/v1/projects/tle/datasets/{pk}/", f"/projects/tle/exports/versions/{pk}/"
-    reads = [one, f"{one}card/", f"{one}changes/?against={pk}", page, f"{page}against/{pk}/"]
-    reviewer = Member(tle, "reviewer")
-    for path in ["/api/v1/projects/tle/datasets/", *reads]:
-        owner.get(path), reviewer.get(path, 403), admin.get(path, 404)
-    for path in reads:
-        admin.get(path.replace("/tle/", "/sky/"), 404)
-    reviewer.post("datasets/", {"name": "mine"}, 403)
-    reviewer.send("delete", one, status=403)
-
-
-def test_the_pages_ask_no_more_as_versions_and_exports_grow(night, owner):
-    def queries(path):
-        with CaptureQueriesContext(connection) as made:
-            owner.get(path)
-        return len(made)
-
-    pages = ["/projects/tle/exports/", f"/projects/tle/exports/versions/{freeze(owner).pk}/"]
-    pages += ["datasets/", "exports/"]
-    attempt(owner, "csv", dataset="v1")
-    before = [queries(page) for page in pages]
-    for name in ("v2", "v3"):
-        freeze(owner, name)
-        attempt(owner, "csv", dataset="v1")
-    assert [queries(page) for page in pages] == before

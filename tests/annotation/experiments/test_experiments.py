@@ -73,20 +73,6 @@ def test_other_labels_make_another_version(tle, events, owner):
     assert owner.post("experiments/", {"dataset": first["dataset"]}, 201)["id"] == first["id"]
 
 
-def test_only_admins_steer_and_only_reviewers_read(tle, events, owner, admin):
-    here = f"experiments/{owner.post('experiments/', {}, 201)['id']}/"
-    reviewer, annotator = Member(tle, "reviewer"), Member(tle, "annotator")
-    reviewer.get(here)
-    for path in ("experiments/", f"{here}cancel/", f"{here}resume/"):
-        reviewer.post(path, {}, 403)
-    reviewer.send("delete", here, status=403)
-    page = "/projects/tle/models/experiments/"
-    for path in ("experiments/", here, f"{here}report/", f"{here}numbers/", page):
-        annotator.get(path, 403)
-    admin.get(here, 404)  # under another project
-    owner.send("delete", here, status=204)
-
-
 def test_mistakes_are_refused_in_words(project, storm, admin):
     def refusal(**asked):
         return json.dumps(admin.post("experiments/", asked, 400))

@@ -7,12 +7,14 @@ from django.test.utils import CaptureQueriesContext
 
 from annotation.core.models import Project
 from tests.support.airport import write_scan
+from tests.support.datasets import attempt, freeze
 from tests.support.images import write_image
 from tests.support.project import Member, add, run_jobs
 from tests.support.videos import write_video
 
 SHARED = ["", "review/", "grid/", "team/", "models/", "exports/", "folders/"]
-CALLS = ["items/", "items/ids/", "items/?state=labelled", "people/", "members/", "exports/"]
+CALLS = ["items/", "items/ids/", "items/?state=labelled", "people/", "members/"]
+CALLS += ["datasets/", "exports/"]
 PAGES = [
     "/",
     "/api/v1/projects/",
@@ -67,7 +69,10 @@ def test_no_page_asks_more_as_a_project_grows(admin, tle, airport, tmp_path):
         return len(made)
 
     grow(0, tmp_path, admin)
-    before = {address: queries(address) for address in PAGES}
+    pages = [*PAGES, f"/projects/sky/exports/versions/{freeze(admin, 'paper', survey=True).pk}/"]
+    attempt(admin, "csv", dataset="paper")
+    before = {address: queries(address) for address in pages}
     for turn in 1, 2:
         grow(turn, tmp_path, admin)
-    assert {address: queries(address) for address in PAGES} == before
+        attempt(admin, "csv", dataset="paper")
+    assert {address: queries(address) for address in pages} == before
