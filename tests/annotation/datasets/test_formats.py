@@ -7,7 +7,6 @@ from pathlib import Path
 
 import numpy as np
 import pytest
-import yaml
 from PIL import Image
 
 from annotation.core.labels import add_label, change_label
@@ -22,6 +21,14 @@ SPLITS = ("train", "val", "test")
 
 def table(folder):
     return [json.loads(line) for line in (folder / "labels.jsonl").read_text().splitlines()]
+
+
+def expected_boxes(night):
+    kinds = ["Sprite", "Halo", "Sprite"]
+    return {
+        night[seed]: [] if seed % 4 == 3 else [(kinds[seed % 4], box_of(seed))]
+        for seed in range(1, 12)
+    }
 
 
 def test_torchvision_opens_an_image_folder_with_its_defaults(night, tle, owner, tmp_path):
@@ -52,32 +59,30 @@ def test_pycocotools_finds_each_box_and_no_unboxed_event_as_a_negative(night, tl
         for pk, (picture, annotations) in zip(found.ids, found, strict=True):
             assert picture.size == (found.coco.imgs[pk]["width"], found.coco.imgs[pk]["height"])
             boxes[pk] = [(names[one["category_id"]], one["bbox"]) for one in annotations]
-    kinds = ["Sprite", "Halo", "Sprite"]
-    assert boxes == {
-        night[seed]: [] if seed % 4 == 3 else [(kinds[seed % 4], box_of(seed))]
-        for seed in range(1, 12)
-    }
+    assert boxes == expected_boxes(night)
     assert "as an event with no box: 1." in (folder / "README.md").read_text()
     assert attempt(owner, "coco").items() >= {"items": 11, "left_out": 1}.items()
 
 
-def test_yolo_boxes_are_centres_and_sizes_as_shares(night, tle, owner, tmp_path):
-    odd = add_label(tle, 'a: "b" #\\ 🌩')
-    folder = unpacked(owner, "yolo", tmp_path)
-    settings = yaml.safe_load((folder / "data.yaml").read_text())
-    assert settings["names"] == dict(tle.labels.values_list("number", "name"))
-    assert settings["names"][odd.number] == odd.name
-    pictures = [path for split in SPLITS for path in (folder / settings[split]).iterdir()]
-    assert len(pictures) == 11
-    for path in pictures:
-        item = tle.items.get(pk=path.stem)
-        text = (folder / "labels" / path.parent.name / f"{path.stem}.txt").read_text()
-        assert len(text.splitlines()) == len(item.boxes)
-        for line, box in zip(text.splitlines(), item.boxes, strict=True):
-            number, *shares = map(float, line.split())
-            x, y, width, height = np.multiply(shares, Image.open(path).size * 2)
-            assert number == item.label.number
-            assert [x - width / 2, y - height / 2, width, height] == pytest.approx(box, abs=0.01)
+def test_labelformat_finds_each_yolo_class_and_box(night, tle, owner, tmp_path):
+    from labelformat.formats import YOLOv8ObjectDetectionInput
+    from labelformat.model.bounding_box import BoundingBoxFormat
+
+    add_label(tle, 'a: "b" #\\ 🌩')
+    folder, boxes = unpacked(owner, "yolo", tmp_path), {}
+    for split in SPLITS:
+        found = YOLOv8ObjectDetectionInput(folder / "data.yaml", split)
+        names = {one.id: one.name for one in found.get_categories()}
+        assert names == dict(tle.labels.values_list("number", "name"))
+        for picture in found.get_labels():
+            boxes[int(Path(picture.image.filename).stem)] = [
+                (
+                    one.category.name,
+                    pytest.approx(one.box.to_format(BoundingBoxFormat.XYWH), abs=0.01),
+                )
+                for one in picture.objects
+            ]
+    assert boxes == expected_boxes(night)
 
 
 def test_webdataset_reads_every_item_from_its_splits_shards(
