@@ -1,22 +1,25 @@
-"""Reading the files of an import on every core."""
+"""Reading the files of an import on every core, in processes that a decoder may crash or hang."""
 
 import gc
+import select
+from collections import deque
 from collections.abc import Callable, Iterator, Sequence
-from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager
-from itertools import chain
 from pathlib import Path
-from typing import TypeVar
+from typing import Any, TypeVar
+
+from django.conf import settings
 
 from annotation.core.workflow import Outcome
 from annotation.jobs.cores import cores
-from labeling.batches import batches
 from labeling.media.folders import Found
+from labeling.media.isolation import Isolated, blame, sign_of_life
 
 Result = TypeVar("Result")
 
-MOST_TOGETHER = 25  # files
 YOUNG_OBJECTS = 100_000  # between two garbage collections
+# Files are dealt out by it, and not in turn: one process would get each picture, the other its XML.
+GOLDEN_RATIO = 0.6180339887
 
 
 @contextmanager
@@ -36,7 +39,10 @@ def read_each(
     read: Callable[[Found], Result | Outcome],
     progress: Callable[[float], None],
 ) -> Iterator[Result | Outcome]:
-    """`read` of each file, in order, or the outcome of one that is ignored or cannot be read."""
+    """`read` of each file, in order, or the outcome of one that is ignored or cannot be read.
+
+    `wanted` and `read` run in other processes, so they must not use the database.
+    """
 
     def attempt(found: Found) -> Result | Outcome:
         if found.error:
@@ -48,15 +54,50 @@ def read_each(
             return Outcome(found.path, error=f"cannot read the file: {error.strerror}")
         return Outcome(found.path, "ignored")
 
-    # Hashing and decoding release the interpreter, so threads are enough.
-    threads = ThreadPoolExecutor(cores())
+    readers = [_Reader(attempt) for _ in range(cores())]
+    turns = [readers[int(n * GOLDEN_RATIO % 1 * len(readers))] for n in range(len(files))]
+    for reader, found in zip(turns, files, strict=True):
+        reader.files.append(found)
     try:
         with rarely_collecting():
-            # Handing a small file to a thread costs as much as reading it, so many go together.
-            shares = batches(files, min(len(files) // 1000 + 1, MOST_TOGETHER))
-            results = threads.map(lambda share: [attempt(found) for found in share], shares)
-            for done, result in enumerate(chain.from_iterable(results), 1):
+            for reader in readers:
+                reader.start()
+            for done, reader in enumerate(turns):
                 progress(done / len(files))
-                yield result
+                while not select.select([reader.process], [], [], 1)[0]:
+                    progress(done / len(files))
+                yield reader.take()
     finally:
-        threads.shutdown(cancel_futures=True)
+        for reader in readers:
+            reader.stop()
+
+
+class _Reader:
+    """A process that reads its files in order, as far ahead as its pipe holds their results."""
+
+    def __init__(self, read: Callable[[Found], object]) -> None:
+        self.read, self.files = read, deque[Found]()
+        self.process: Any = None
+
+    def start(self) -> None:
+        if self.files:
+            self.process = Isolated(self._read_all, settings.STALL_SECONDS)
+            self.process.pipe.send(None)
+
+    def take(self) -> Any:
+        found = self.files.popleft()
+        died, result = self.process.receive()
+        if not died:
+            return result
+        self.start()
+        return Outcome(found.path, error=blame(result).cause)
+
+    def stop(self) -> None:
+        if self.process:
+            self.process.stop()
+
+    def _read_all(self, _: None, report: Callable[[Any], None]) -> None:
+        gc.freeze()  # collecting one of the parent's database connections would close it
+        sign_of_life()
+        for found in self.files:
+            report(self.read(found))

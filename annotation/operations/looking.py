@@ -25,7 +25,7 @@ QUICK_SHARE, THOROUGH_SHARE = 0.03, 0.01
 TAKING_SECONDS = 60  # of one look, so that other jobs get their turn during a large first import
 BATCH = 500
 MOST_TRIES = 3
-KILLER = "reading it crashed or hung the decoder"
+KILLER = f"importing it failed {MOST_TRIES} times: the worker's log may say why"
 EMPTY = "It is empty, though it had files. Is its disk mounted?"
 
 

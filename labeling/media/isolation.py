@@ -17,7 +17,7 @@ Report = Callable[[float], None]
 STALL_SECONDS = 300
 TIDY_SECONDS = 0.5  # for a process that is stopped to remove its half-written files
 
-_pipes: set[Connection] = set()  # to this process's children
+_pipes: set[Connection] = set()  # this process's, which its children must close
 _patience = 0.0  # seconds that this process may go without a sign of life; 0 is for ever
 
 
@@ -109,6 +109,7 @@ def _serve(work: Callable[[Any, Report], Any], pipe: Connection, stall_seconds: 
     try:
         while _pipes:
             _pipes.pop().close()  # or they would outlive the parent
+        _pipes.add(pipe)
         signal.signal(signal.SIGALRM, signal.SIG_DFL)
         signal.signal(signal.SIGTERM, signal.default_int_handler)
         with suppress(EOFError, ConnectionError, KeyboardInterrupt):  # the parent has done with it
@@ -157,7 +158,7 @@ def map_isolated(
                 if finished:
                     child.stop()
                     fractions.pop(number := running.pop(child), None)
-                    results[number] = _blame(value) if isinstance(value, Crash) else value[0]
+                    results[number] = blame(value) if isinstance(value, Crash) else value[0]
                 else:
                     fractions[running[child]] = value
             progress(started - len(running) + sum(fractions.values()))
@@ -169,5 +170,5 @@ def map_isolated(
             child.stop()
 
 
-def _blame(crash: Crash) -> Crash:
+def blame(crash: Crash) -> Crash:
     return Crash(f"the decoder {'hung' if crash.hung else 'crashed'} ({crash.cause})", crash.hung)

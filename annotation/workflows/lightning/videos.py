@@ -52,17 +52,12 @@ def import_videos(
             return Outcome(found.path, error=f"in the labels table, {error}")
         return result
 
-    def advance(share: float) -> None:
-        progress((done + share * len(batch)) / len(files))
-
-    done = 0
-    for batch in batches(files, BATCH):
-        hashed = list(read_each(batch, is_video_candidate, read, advance))
-        results = list(map(labelled, batch, hashed))
+    hashed = read_each(files, is_video_candidate, read, progress)
+    for batch in batches(zip(files, hashed, strict=True), BATCH):
+        results = [labelled(*pair) for pair in batch]
         added = iter(add_videos(camera, [one for one in results if isinstance(one, Arrival)]))
-        for found, result in zip(batch, results, strict=True):
+        for (found, _), result in zip(batch, results, strict=True):
             yield result if isinstance(result, Outcome) else _outcome(found, camera, *next(added))
-        done += len(batch)
     if table:
         yield from (Outcome(table.name, error=why) for why in table.untaken())
 

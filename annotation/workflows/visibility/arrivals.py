@@ -6,11 +6,12 @@ from dataclasses import dataclass
 from itertools import pairwise
 from pathlib import Path
 
-from annotation.core.assets import Original, as_text, examine, keep, whole_path
+from annotation.core.assets import Original, as_text, keep, whole_path
 from annotation.core.workflow import Outcome
 from annotation.core.zips import Namer
+from annotation.workflows.stills import read_still
 from labeling.media.folders import Found
-from labeling.media.image import ImageError, is_image_candidate, load_image
+from labeling.media.image import ImageError, is_image_candidate
 from labeling.visibility.compass import azimuth_of
 from labeling.visibility.landmarks import VisibilityError
 from labeling.visibility.observation import FieldMap, Observation, read_observation
@@ -53,11 +54,10 @@ def read(
             # A copy is kept, since it is the record of what the station said.
             source = keep(path, name(found.path) if name else place_of(path), shutil.copyfile)
             return ObservationFile(found.path, source, observation)
-        height, width = load_image(path).shape[:2]
+        seen, original = read_still(found.path, name)
     except (ImageError, VisibilityError) as error:
         return Outcome(found.path, error=str(error))
-    original = keep(path, name(found.path), shutil.copyfile) if name else examine(path)
-    return PictureFile(found.path, place_of(path), original, (width, height))
+    return PictureFile(found.path, place_of(path), original, (seen.width, seen.height))
 
 
 def picture_named(xml: str, image: str) -> Path:

@@ -3,6 +3,7 @@
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from datetime import datetime
+from functools import partial
 from pathlib import Path
 
 from django.core.exceptions import ValidationError
@@ -41,10 +42,13 @@ class Choices:
 def import_scans(
     choices: Choices, progress: Callable[[float], None], files: Sequence[Found], name: Namer | None
 ) -> Iterator[Outcome]:
-    def read(found: Found) -> PictureFile | ObservationFile | Outcome:
-        return arrivals.read(found, choices.field_map, name)
+    def read(
+        some: Sequence[Found], advance: Callable[[float], None]
+    ) -> list[PictureFile | ObservationFile | Outcome]:
+        one = partial(arrivals.read, field_map=choices.field_map, name=name)
+        return list(read_each(some, arrivals.is_wanted, one, advance))
 
-    results = list(read_each(files, arrivals.is_wanted, read, lambda share: progress(0.6 * share)))
+    results = read(files, lambda share: progress(0.6 * share))
     yield from (result for result in results if isinstance(result, Outcome))
     pictures = {one.place: one for one in results if isinstance(one, PictureFile)}
     documents = [one for one in results if isinstance(one, ObservationFile)]
@@ -61,19 +65,30 @@ def import_scans(
         choices.set_up(names.pop() if names else "")
         choices.set_up = None
     loose, done = dict(pictures), 0
+    refused = {
+        arrivals.place_of(Path(one.file))
+        for one in results
+        if isinstance(one, Outcome) and one.error
+    }
     # The oldest first, so that a station ends up with its latest landmarks.
     for document in sorted(documents, key=lambda one: (str(one.observation.time), one.file)):
-        progress(0.6 + 0.4 * (done := done + 1) / len(results))
+        progress(share := 0.6 + 0.4 * (done := done + 1) / len(results))
         own: dict[str, PictureFile] = {}
         try:
-            for view in (view for view in document.observation.views if view.image):
-                path = arrivals.picture_named(document.file, view.image)
-                place = arrivals.place_of(path)
-                loose.pop(place, None)
-                # A file that was named alone brings its pictures.
-                picture = pictures.get(place) or (path.is_file() and read(Found(str(path), True)))
-                if isinstance(picture, PictureFile):
-                    own[view.image] = picture
+            brought = {}  # a file that was named alone brings its pictures
+            for image in filter(None, (view.image for view in document.observation.views)):
+                path = arrivals.picture_named(document.file, image)
+                loose.pop(place := arrivals.place_of(path), None)
+                if place in pictures:
+                    own[image] = pictures[place]
+                elif place not in refused and path.is_file():
+                    brought[image] = Found(str(path), named=True)
+            fetched = read([*brought.values()], lambda _: progress(share))
+            for image, one in zip(brought, fetched, strict=True):
+                if isinstance(one, PictureFile):
+                    own[image] = one
+                elif isinstance(one, Outcome):
+                    yield one
             outcomes = _add_observation(choices, document, own)
         except (ValidationError, VisibilityError) as error:
             outcomes = [Outcome(document.file, error=cause_of(error))]

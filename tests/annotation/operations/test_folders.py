@@ -6,9 +6,9 @@ import pytest
 from annotation.core import assets
 from annotation.jobs.models import Job
 from annotation.jobs.waiting import finish
-from annotation.operations import listing
+from annotation.operations import listing, looking
 from annotation.operations.models import Entry
-from annotation.workflows.tle import importing
+from annotation.workflows.tle import images
 from tests.support.airport import write_scan
 from tests.support.images import write_image
 from tests.support.project import Member
@@ -32,10 +32,18 @@ def refused(admin, folder):
 
 
 @pytest.fixture
-def hashed(monkeypatch):
-    names, plain = [], assets.content_hash
-    monkeypatch.setattr(assets, "content_hash", lambda path: names.append(path.name) or plain(path))
-    return names
+def hashed(monkeypatch, tmp_path):
+    """The names of the files that have been hashed, by any process."""
+    (log := tmp_path / "hashed").touch()
+    plain = assets._hash_of_first
+
+    def logged(path, size):
+        with log.open("a") as file:
+            print(path.name, file=file)
+        return plain(path, size)
+
+    monkeypatch.setattr(assets, "_hash_of_first", logged)
+    return lambda: sorted(log.read_text().split())
 
 
 def test_each_file_gets_an_outcome_once_it_has_stopped_growing(project, admin, root, look):
@@ -71,7 +79,7 @@ def test_a_look_neither_reads_nor_asks_about_files_that_it_has_taken(
     os.utime(north / "may", (0, 0))
     folder = watch(admin, north)
     look(3)
-    assert sorted(hashed) == ["a.mkv", "old.mkv"]
+    assert hashed() == ["a.mkv", "old.mkv"]
     listed, asked, plain_list, plain_examine = [], [], listing._list, listing._examine
     monkeypatch.setattr(listing, "_list", lambda *a: listed.append(a[1]) or plain_list(*a))
     monkeypatch.setattr(listing, "_examine", lambda f: asked.append(f.name) or plain_examine(f))
@@ -81,7 +89,7 @@ def test_a_look_neither_reads_nor_asks_about_files_that_it_has_taken(
     assert {name for name in asked if b"." in name} == {b"b.mkv"}
     write_video(north / "may" / "old.mkv", frames=10, seed=3)  # a camera reuses a name
     look()
-    assert hashed[2:] == ["b.mkv", "old.mkv"]
+    assert hashed() == ["a.mkv", "b.mkv", "old.mkv", "old.mkv"]
     assert counts(admin, folder) == {"added": 4}
 
 
@@ -99,7 +107,7 @@ def test_an_unmounted_folder_says_so_and_recovers(admin, root, look, hashed, lea
     write_video(root / "away" / "b.mkv", frames=10, seed=1)
     (root / "away").rename(north)
     look()
-    assert (admin.get(folder)["problem"], hashed) == ("", ["a.mkv", "b.mkv"])
+    assert (admin.get(folder)["problem"], hashed()) == ("", ["a.mkv", "b.mkv"])
 
 
 def test_only_folders_under_the_roots_are_allowed(admin, root, settings, tmp_path):
@@ -135,20 +143,20 @@ def test_links_are_followed_only_within_the_roots(project, admin, root, look, se
     assert "WATCH_ROOTS" in admin.get(folder)["problem"]
 
 
-def test_a_picture_that_crashes_the_decoder_is_refused_alone(tle, owner, root, look, monkeypatch):
+def test_a_picture_that_kills_its_import_is_refused_alone(tle, owner, root, look, monkeypatch):
     for seed, name in enumerate(["a.png", "crash.png", "z.png"]):
         write_image(root / "north" / name, seed=seed)
-    plain = importing.survey
+    plain = images._taken
 
-    def load(path):
-        return os.kill(os.getpid(), signal.SIGKILL) if path.stem == "crash" else plain(path)
+    def taken(arrival):
+        return os.kill(os.getpid(), signal.SIGKILL) if "crash." in arrival.file else plain(arrival)
 
-    monkeypatch.setattr(importing, "survey", load)
+    monkeypatch.setattr(images, "_taken", taken)
     folder = watch(owner, root / "north")
     look(3, run=lambda: list(finish([Job.objects.get(folder__isnull=False).pk], 1, lambda _: None)))
-    assert refused(owner, folder) == {"crash.png": "reading it crashed or hung the decoder"}
+    assert refused(owner, folder) == {"crash.png": looking.KILLER}
     assert list(tle.items.values_list("camera", flat=True)) == ["north", "north"]
-    monkeypatch.setattr(importing, "survey", plain)
+    monkeypatch.setattr(images, "_taken", plain)
     owner.post(f"{folder}look/", status=204)
     look(1)
     assert (counts(owner, folder).get("refused"), tle.items.count()) == (None, 3)

@@ -316,3 +316,17 @@ def test_a_file_that_crashes_or_hangs_the_decoder_fails_alone(tmp_path, footage)
         assert samples(network, slug) == samples(network, "alone") != []
     finally:
         network.close()
+
+
+@pytest.mark.parametrize("workflow", ["tle", "visibility"])
+def test_so_does_a_picture(tmp_path, workflow):
+    network = Network(tmp_path, 1, SKYSIFT_STALL_SECONDS="3")
+    for hour, name in enumerate(["sound", "crash", "sound", "hang", "crash", *["sound"] * 4], 10):
+        write_image(tmp_path / "in" / f"20260101_{hour}0000_{name}.png", hour)
+    rows = network.rows("import", workflow, "in", "--project", "sky", status=1)
+    assert sorted(row.get("error") or row["outcome"] for row in rows) == [
+        *["added"] * 6,
+        *["the decoder crashed (Segmentation fault)"] * 2,
+        "the decoder hung (no progress for 3 s)",
+    ]
+    assert all(("error" in row) != ("sound" in row["file"]) for row in rows)

@@ -78,6 +78,15 @@ def test_xml_brings_its_station_and_labels_and_may_come_before_its_picture(fog, 
     assert all(b"<observation" in source.path.read_bytes() for source in scan.sources.all())
 
 
+def test_xml_named_alone_brings_its_picture_or_says_why_not(fog, tmp_path):
+    (picture := tmp_path / "n.png").write_text("not a picture")
+    for given in write_xml(tmp_path / "n.xml"), tmp_path:
+        (refusal,) = (one for one in add(fog, given) if one.error)
+        assert (refusal.file, "not a picture" in refusal.error) == (str(picture), True)
+    write_view(picture, "N", 1)
+    assert [one.outcome for one in add(fog, tmp_path / "n.xml")] == ["duplicate", "added"]
+
+
 def test_a_moved_landmark_leaves_old_scans_as_they_were(fog, observer, tmp_path):
     add(fog, write_xml(tmp_path / "new.xml", minute=9, x=90, image=""))
     add(fog, write_xml(tmp_path / "old.xml", image=""))
