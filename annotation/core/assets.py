@@ -14,6 +14,8 @@ from annotation.core.models import Asset, Project
 from labeling.files import writing
 from labeling.media.isolation import sign_of_life
 
+CHUNK = 1 << 20  # bytes
+
 
 class OriginalMissing(Exception):
     def __init__(self) -> None:
@@ -30,21 +32,23 @@ class Original:
     location: bytes
     size: int
     modified_ns: int
+    zeros: int = 0
     simulated: bool = False
 
 
-def content_hash(path: Path) -> str:
-    return _hash_of_first(path, sys.maxsize)
-
-
-def _hash_of_first(path: Path, size: int) -> str:
-    digest = hashlib.sha256()
+def _digest(path: Path, size: int = sys.maxsize, padding: int = 0) -> tuple[str, int]:
+    """The hash of a file's first bytes, padded with zeros, and how many zeros those bytes end in."""
+    digest, zeros = hashlib.sha256(), 0
     with path.open("rb") as file:
-        while chunk := file.read(min(size, 1 << 20)):
+        while chunk := file.read(min(size, CHUNK)):
             digest.update(chunk)
             size -= len(chunk)
+            filled = len(chunk.rstrip(b"\0"))
+            zeros = len(chunk) - filled + (0 if filled else zeros)
             sign_of_life()  # gigabytes from a network share take minutes
-    return digest.hexdigest()
+    for left in range(padding, 0, -CHUNK):
+        digest.update(bytes(min(left, CHUNK)))
+    return digest.hexdigest(), zeros
 
 
 def as_text(path: str | Path) -> str:
@@ -60,10 +64,8 @@ def whole_path(path: Path) -> Path:
 def examine(path: Path) -> Original:
     """Hash a file that stays where it is."""
     path = whole_path(path)
-    stat = path.stat()
-    return Original(
-        content_hash(path), as_text(path), os.fsencode(path), stat.st_size, stat.st_mtime_ns
-    )
+    stat, (sha256, zeros) = path.stat(), _digest(path)
+    return Original(sha256, as_text(path), os.fsencode(path), stat.st_size, stat.st_mtime_ns, zeros)
 
 
 def keep(
@@ -73,7 +75,7 @@ def keep(
     unless_in: Project | None = None,
 ) -> Original:
     """Bring a file of Skysift's own, such as an upload, into the home."""
-    sha256 = content_hash(scratch)
+    sha256, _ = _digest(scratch)
     known = unless_in.assets.filter(sha256=sha256).first() if unless_in else None
     if known and is_intact(known):
         return Original(sha256, known.file, bytes(known.location), known.size, known.modified_ns)
@@ -100,32 +102,33 @@ def register_assets(project: Project, originals: Sequence[Original]) -> dict[str
 
 
 def complete_assets(project: Project, originals: Sequence[Original]) -> set[str]:
-    """`complete_asset` of each, with one query if none is known. Returns the grown ones' hashes."""
-    namesakes = project.assets.filter(file__in=[original.file for original in originals])
-    sizes = dict(namesakes.order_by("-size").values_list("file", "size"))
-    longer = (one for one in originals if one.size > sizes.get(one.file, one.size))
-    return {original.sha256 for original in longer if complete_asset(project, original)}
+    """Where a file was imported while still being copied, make that asset the whole file.
 
-
-def complete_asset(project: Project, original: Original) -> bool:
-    """If this file was imported while it was still being copied, make that asset the whole file.
-
-    Its items keep their labels and pictures. Stored measures (.npz) are of the part, and go.
+    Returns their hashes. Their items keep their labels and pictures.
     """
-    if project.assets.filter(sha256=original.sha256).exists():
-        return False
-    for part in project.assets.filter(file=original.file, size__lt=original.size):
-        here = bytes(part.location) == original.location
-        if here and _hash_of_first(part.path, part.size) == part.sha256:
-            before = part.derived
-            part.sha256 = original.sha256
+    by_location = {original.location: original for original in originals}
+    grown = set()
+    for part in project.assets.filter(file__in=[original.file for original in originals]):
+        whole = by_location.get(bytes(part.location))
+        if whole and _began_as(whole, part) and not project.assets.filter(sha256=whole.sha256):
+            before, part.sha256 = part.derived, whole.sha256
             if before.exists():
-                measures = shutil.ignore_patterns("*.npz")
+                measures = shutil.ignore_patterns("*.npz")  # they are of the part
                 shutil.copytree(before, part.derived, ignore=measures, dirs_exist_ok=True)
-            Asset.objects.filter(pk=part.pk).update(**asdict(original))
+            Asset.objects.filter(pk=part.pk).update(**asdict(whole))
             shutil.rmtree(before, ignore_errors=True)
-            return True
-    return False
+            grown.add(whole.sha256)
+    return grown
+
+
+def _began_as(whole: Original, part: Asset) -> bool:
+    """Some copiers set a file's whole size aside, and its end is zeros until they reach it."""
+    filled = part.size - part.zeros
+    longer = filled < whole.size - whole.zeros or part.size < whole.size
+    try:
+        return longer and _digest(part.path, filled, part.zeros)[0] == part.sha256
+    except OSError:
+        return False
 
 
 def is_intact(asset: Asset) -> bool:
@@ -135,7 +138,7 @@ def is_intact(asset: Asset) -> bool:
             return False
         if stat.st_mtime_ns == asset.modified_ns:
             return True
-        if content_hash(asset.path) != asset.sha256:
+        if _digest(asset.path)[0] != asset.sha256:
             return False
     except OSError:
         return False

@@ -110,6 +110,9 @@ class Asset(models.Model):
     location = models.BinaryField()
     size = models.BigIntegerField()
     modified_ns = models.BigIntegerField()
+    zeros = models.BigIntegerField(
+        default=0, help_text="Bytes at its end, if it was hashed in place."
+    )
     added = models.DateTimeField(default=timezone.now)
     simulated = models.BooleanField(default=False)
 

@@ -37,6 +37,12 @@ class Migration(migrations.Migration):
                 ("location", models.BinaryField()),
                 ("size", models.BigIntegerField()),
                 ("modified_ns", models.BigIntegerField()),
+                (
+                    "zeros",
+                    models.BigIntegerField(
+                        default=0, help_text="Bytes at its end, if it was hashed in place."
+                    ),
+                ),
                 ("added", models.DateTimeField(default=django.utils.timezone.now)),
                 ("simulated", models.BooleanField(default=False)),
             ],

@@ -116,10 +116,14 @@ def test_adding_a_flash_within_a_pulse_labels_that_pulse_and_undo_leaves_nothing
     assert admin.claim() == []
 
 
-def test_a_file_imported_half_copied_is_completed_and_keeps_its_labels(project, admin, tmp_path):
+@pytest.mark.parametrize("set_aside", [0, 1], ids=["growing", "size set aside"])
+def test_a_file_imported_half_copied_is_completed_and_keeps_its_labels(
+    project, admin, tmp_path, set_aside, monkeypatch
+):
+    monkeypatch.setattr("annotation.core.assets.CHUNK", 1000)
     project.cameras.create(name="default", audit_percent=0)
     whole = (path := write_video(tmp_path / "a.mkv", [20, 80])).read_bytes()
-    path.write_bytes(whole[: len(whole) // 2])
+    path.write_bytes(whole[: len(whole) // 2].ljust(set_aside * len(whole), b"\0"))
     add(project, path)
     admin.label("Clear", *admin.items())
     path.write_bytes(whole)
@@ -129,6 +133,14 @@ def test_a_file_imported_half_copied_is_completed_and_keeps_its_labels(project, 
     assert {s["frame"]: s["label"] for s in samples if s["box"]} == {20: "Clear", 80: None}
     assert (video.frames, len({item.group for item in project.items.all()})) == (100, 1)
     assert (video.asset.derived / "tsc-20.png").exists()
+
+
+def test_other_footage_under_an_old_name_is_another_video(project, tmp_path):
+    path = write_video(tmp_path / "a.mkv", [20], frames=40)
+    path.write_bytes(path.read_bytes() + bytes(5000))
+    add(project, path)
+    add(project, write_video(path, [20], seed=1))
+    assert sorted(project.videos.values_list("frames", flat=True)) == [40, 100]
 
 
 def test_a_labelled_frame_past_the_end_is_refused_alone(project, admin, tmp_path):

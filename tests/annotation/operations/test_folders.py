@@ -35,14 +35,14 @@ def refused(admin, folder):
 def hashed(monkeypatch, tmp_path):
     """The names of the files that have been hashed, by any process."""
     (log := tmp_path / "hashed").touch()
-    plain = assets._hash_of_first
+    plain = assets._digest
 
-    def logged(path, size):
+    def logged(path, *part):
         with log.open("a") as file:
-            print(path.name, file=file)
-        return plain(path, size)
+            print(*[path.name] * (not part), file=file)
+        return plain(path, *part)
 
-    monkeypatch.setattr(assets, "_hash_of_first", logged)
+    monkeypatch.setattr(assets, "_digest", logged)
     return lambda: sorted(log.read_text().split())
 
 
