@@ -22,8 +22,7 @@ def kept_folders(home: Path) -> list[Path]:
 def kept_files(home: Path) -> Iterator[str]:
     """Relative to the home, and without the key."""
     for top in kept_folders(home):
-        if top.is_symlink() and not top.exists():
-            raise OSError(f"{top} is a link to nothing. Mount its disk, or remove the link.")
+        check_link(top)
         for folder, below, names in os.walk(top, onerror=_unless_gone, followlinks=True):
             inside = folder.removeprefix(f"{home}/")
             if UNFINISHED_STUDY.fullmatch(inside):
@@ -31,6 +30,11 @@ def kept_files(home: Path) -> Iterator[str]:
                 continue
             # One that begins with a dot is still being written.
             yield from (f"{inside}/{name}" for name in names if not name.startswith("."))
+
+
+def check_link(path: Path) -> None:
+    if path.is_symlink() and not path.exists():
+        raise OSError(f"{path} is a link to nothing. Mount its disk, or remove the link.")
 
 
 def _unless_gone(error: OSError) -> None:

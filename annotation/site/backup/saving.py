@@ -3,7 +3,6 @@
 import json
 import os
 from collections.abc import Callable
-from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -12,7 +11,7 @@ from django.utils import timezone
 
 from annotation.site.backup import tables
 from annotation.site.backup.archive import Writer, is_backup, write_archive
-from annotation.site.backup.files import KEY, kept_files
+from annotation.site.backup.files import KEY, check_link, kept_files
 from annotation.site.console import UsageError
 from labeling.files import writing
 
@@ -65,7 +64,7 @@ def _copy_changed(
 ) -> None:
     for name in kept_files(settings.HOME):
         path = f"{settings.HOME}/{name}"
-        with suppress(FileNotFoundError):
+        try:
             if hash(name) in copied and copied[hash(name)] == _version(os.stat(path)):  # noqa: PTH116
                 continue
             with open(path, "rb") as file:  # noqa: PTH123 - a Path costs as much as the copy
@@ -73,6 +72,8 @@ def _copy_changed(
                 archive.add_file(f"home/{name}", file, stat.st_size, stat.st_mtime)
             copied[hash(name)] = _version(stat)
             progress(len(copied))
+        except FileNotFoundError:
+            check_link(Path(path))  # else it was removed since it was listed
 
 
 def _version(stat: os.stat_result) -> int:

@@ -22,12 +22,14 @@ def test_a_folder_on_another_disk_is_kept(tmp_path, name):
     assert list(kept_files(home)) == [f"{name}/a"]
 
 
-def test_no_backup_is_written_while_that_disk_is_not_mounted(site):
+@pytest.mark.parametrize("name", ["uploads", "derived/1"])
+def test_no_backup_is_written_while_that_disk_is_not_mounted(site, name):
     site.add_user("ada")
     site.run("backup", "sky.backup")
     before = (site.folder / "sky.backup").read_bytes()
-    (site.home / "uploads").symlink_to(site.folder / "disk")
-    assert "uploads is a link to nothing" in site.run("backup", "sky.backup", status=2).stderr
+    (site.home / name).parent.mkdir(exist_ok=True)
+    (site.home / name).symlink_to(site.folder / "disk")
+    assert f"{name} is a link to nothing" in site.run("backup", "sky.backup", status=2).stderr
     assert (site.folder / "sky.backup").read_bytes() == before
 
 
