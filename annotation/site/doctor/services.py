@@ -100,7 +100,8 @@ def _originals() -> Iterator[Finding]:
     try:
         last = Asset.objects.order_by("pk").values_list("pk", flat=True).last() or 0
         spread = {last - last * step // SAMPLE for step in range(SAMPLE)}
-        sample = list(Asset.objects.filter(pk__in=spread))
+        # One that gave no item, such as a file that was refused, may well have been deleted.
+        sample = list(Asset.objects.filter(pk__in=spread).exclude(items=None))
     except Error:
         yield Finding("note", "originals were not tried, since the database cannot list them")
         return

@@ -40,6 +40,13 @@ def test_a_moved_original_and_an_open_key_are_faults(site, tmp_path):
     assert originals[1] == f"1 of 3 originals tried cannot be read, such as {pictures[1]}"
 
 
+def test_a_refused_file_that_was_deleted_is_no_fault(site):
+    (junk := site.folder / "junk.avi").write_text("not a video")
+    site.run("import", "lightning", junk, "--project", "sky", status=1)
+    junk.unlink()
+    assert not faults(site.rows("doctor", "storage"))
+
+
 @pytest.mark.parametrize(
     ("name", "value"),
     [("SKYSIFT_URL", "example.org"), ("DATABASE_URL", "sky"), ("SKYSIFT_HOME", "/dev/null/home")],
