@@ -2,35 +2,26 @@
 
 import shutil
 from collections import Counter
-from datetime import timedelta
 from pathlib import Path, PurePosixPath
 from typing import Any
 
 from django.core.exceptions import ValidationError
 from django.core.files.uploadedfile import TemporaryUploadedFile
 from django.db import transaction
-from django.db.models import Q
-from django.utils import timezone
 
 from annotation.core.assets import as_text
 from annotation.core.models import Project, Upload
 from annotation.core.workflow import workflow_of
 from annotation.jobs.dispatch import enqueue
-from annotation.jobs.models import Job
 from annotation.jobs.runner import JobError, Run
 
 MOST_REMARKS = 200
-ABANDONED_AFTER = timedelta(days=2)
 DEEPEST = 30  # folders
 
 
 def begin(project: Project) -> Upload:
     if not workflow_of(project).joint_uploads:
         raise ValidationError(f"A {project.workflow} project takes its files one at a time.")
-    unfinished = project.uploads.filter(Q(job=None) | Q(job__state=Job.State.FAILED))
-    for old in unfinished.filter(created__lt=timezone.now() - ABANDONED_AFTER):
-        shutil.rmtree(old.folder, ignore_errors=True)
-        old.delete()
     upload = Upload.objects.create(project=project)
     upload.folder.mkdir(exist_ok=True)
     return upload

@@ -1,4 +1,5 @@
-"""Removing, once a day, the drafts and scratch files of processes that were killed."""
+"""Removing, once a day, the drafts and scratch files of processes that were killed,
+and uploads that were given up."""
 
 import os
 import re
@@ -8,6 +9,7 @@ from contextlib import suppress
 from pathlib import Path
 
 from django.conf import settings
+from django.db.models import Q
 
 from annotation.core.models import Upload
 from annotation.jobs.dispatch import enqueue
@@ -36,8 +38,12 @@ def tidy_home(run: Run) -> None:
     for path in scratch.iterdir():
         if TEMPORARY.fullmatch(path.name):
             _remove_if_old(run, path)
-    for upload in Upload.objects.filter(job__state=Job.State.DONE).iterator():
+    over = Q(job__state=Job.State.DONE) | Q(job__dismissed=True)
+    for upload in Upload.objects.filter(over).iterator():
         _remove_if_old(run, upload.folder)
+    for upload in Upload.objects.filter(job=None):
+        if _remove_if_old(run, upload.folder):
+            upload.delete()
     for top in set(settings.HOME.iterdir()) - {scratch}:
         for folder, _, names in os.walk(top):
             run.progress(0)
@@ -45,14 +51,17 @@ def tidy_home(run: Run) -> None:
                 _remove_if_old(run, Path(folder, name))
 
 
-def _remove_if_old(run: Run, path: Path) -> None:
-    with suppress(FileNotFoundError):  # its process was alive, and has removed it
+def _remove_if_old(run: Run, path: Path) -> bool:
+    try:
         for each in (path, *path.rglob("*")):
             run.progress(0)
             # Not the time of writing, which a moved file brings with it.
             if time.time() - each.lstat().st_ctime < UNTOUCHED_SECONDS:
-                return
+                return False
         if path.is_dir():
             shutil.rmtree(path)
         else:
             path.unlink()
+    except FileNotFoundError:  # its process was alive, and has removed it
+        return False
+    return True

@@ -50,8 +50,11 @@ def tidy():
 def test_old_leftovers_go_and_all_else_stays(home, project, monkeypatch):
     leftovers = leave_leftovers(home)
     jobs = [Job.objects.create(state=state) for state in ("done", "failed", "running")]
-    done, *waiting = (Upload.objects.create(project=project, job=job) for job in (*jobs, None))
-    leftovers.append(put(done.folder / "a.png"))
+    dismissed = Job.objects.create(state="failed", dismissed=True)
+    uploads = [Upload.objects.create(project=project, job=job) for job in (None, dismissed, *jobs)]
+    abandoned, *over = uploads[:3]
+    waiting = uploads[3:]
+    leftovers += [put(upload.folder / "a.png") for upload in (abandoned, *over)]
     kept = [put(upload.folder / leftovers[0].name) for upload in waiting]
     kept += [put(home / name) for name in ("uploads/ab/" + "ab" * 32, "scratch/mine", "mine/.a")]
     kept += [home / "exports" / "1.zip", home / "secret-key"]
@@ -61,6 +64,7 @@ def test_old_leftovers_go_and_all_else_stays(home, project, monkeypatch):
     monkeypatch.setattr(tidying, "UNTOUCHED_SECONDS", -1)
     tidy()
     assert {path for path in home.rglob("*") if path.is_file()} == set(kept)
+    assert set(Upload.objects.all()) == {*over, *waiting}
 
 
 def test_it_is_queued_once_a_day(home):
