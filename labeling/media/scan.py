@@ -4,7 +4,7 @@ from array import array
 from collections.abc import Callable, Iterator
 from contextlib import ExitStack, contextmanager
 from datetime import UTC, datetime
-from itertools import chain, islice
+from itertools import chain
 from pathlib import Path
 
 import av
@@ -15,6 +15,7 @@ from numpy.typing import NDArray
 from labeling.media.decoding import Decoder, source
 from labeling.media.endings import ending_fault
 from labeling.media.index import UNKNOWN, FrameIndex
+from labeling.media.isolation import sign_of_life
 from labeling.media.pixels import Pixels
 from labeling.media.rate import frame_rate
 from labeling.media.uncompressed import LumaReader
@@ -44,12 +45,12 @@ class Scan:
         self._times = array("d")
         self._positions, self._keys, self._key_stamps = array("q"), array("q"), array("q")
         self._first_fault: int | None = None
-        self._too_long = False
 
     def pictures(self, progress: Callable[[float], None] | None = None) -> Iterator[Pixels]:
         size = self._decoder.video.container.size or 1
         picture, done = None, 0.0
-        for number, frame in enumerate(islice(self._frames, MAX_FRAMES)):
+        for number, frame in enumerate(self._frames):
+            _check_length(number + 1)
             self._record(number, frame)
             # Part of a torn picture is whatever the decoder's buffer held, which can look like a
             # flash. The picture before stands in for it.
@@ -59,7 +60,6 @@ class Scan:
                 done = min(max(done, self._positions[-1] / size), 1.0)
                 progress(done)
             yield picture
-        self._too_long = next(self._frames, None) is not None
 
     def times(self) -> NDArray[np.float64]:
         """Seconds from the first frame."""
@@ -82,8 +82,6 @@ class Scan:
             found.append(f"some pictures are damaged, the first near frame {near}")
         if self._decoder.stopped:
             found.append(f"the file is unreadable after frame {frames - 1}")
-        if self._too_long:
-            found.append(f"only the first {MAX_FRAMES:,} frames were read: split the file")
         return tuple(found)
 
     def _grey(self, frame: VideoFrame) -> Pixels:
@@ -118,6 +116,12 @@ def scan_video(path: Path, most_pixels: int | None = None) -> Iterator[Scan]:
     with open_video(path) as video:
         fps = frame_rate(video)
         pixels = video.stream.codec_context.width * video.stream.codec_context.height
+        # A header may be wrong, so it only says when to count, which is far quicker than decoding.
+        if (video.container.duration or 0) / av.time_base * fps > MAX_FRAMES:
+            with open_video(path) as whole:
+                for count, _ in enumerate(Decoder(whole).packets(), 1):
+                    _check_length(count)
+                    sign_of_life()
     halvings = 0
     while most_pixels and pixels >> 2 * halvings > most_pixels:
         halvings += 1
@@ -133,6 +137,11 @@ def scan_video(path: Path, most_pixels: int | None = None) -> Iterator[Scan]:
             # Lossless JPEG, for one, cannot be decoded small.
             scan = Scan(Decoder(stack.enter_context(open_video(path))), fps, halvings)
         yield scan
+
+
+def _check_length(frames: int) -> None:
+    if frames > MAX_FRAMES:
+        raise VideoError(f"it has more than {MAX_FRAMES:,} frames: split it")
 
 
 def _quick_decoder(video: OpenVideo, halvings: int) -> Decoder:

@@ -181,8 +181,14 @@ def test_random_damage_gives_pictures_or_a_refusal(tmp_path, form):
     assert read
 
 
-def test_a_video_over_the_limit_is_read_up_to_it(tmp_path, monkeypatch):
+def test_a_video_over_the_limit_is_refused_before_it_is_decoded(tmp_path, monkeypatch):
     monkeypatch.setattr(scanning, "MAX_FRAMES", 7)
-    _, pictures, (warning,) = scanned(write(tmp_path / "a.mp4", sky(10)))
-    assert len(pictures) == 7
-    assert "first 7 frames" in warning
+    assert len(scanned(write(tmp_path / "a.mp4", sky(7)))[1]) == 7
+    with pytest.raises(VideoError, match="more than 7 frames"):
+        scan_video(write(tmp_path / "b.mp4", sky(8))).__enter__()
+
+
+def test_so_is_a_bare_stream_when_it_passes_the_limit(tmp_path, monkeypatch):
+    monkeypatch.setattr(scanning, "MAX_FRAMES", 7)
+    with pytest.raises(VideoError, match="more than 7 frames"):
+        scanned(write(tmp_path / "a.h264", sky(8), replace(H264, container="h264")))
