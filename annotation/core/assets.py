@@ -37,7 +37,7 @@ class Original:
 
 
 def _digest(path: Path, size: int = sys.maxsize, padding: int = 0) -> tuple[str, int]:
-    """The hash of a file's first bytes, padded with zeros, and how many zeros those bytes end in."""
+    """The hash of a file's first bytes, padded with zeros, and how many zeros they end in."""
     digest, zeros = hashlib.sha256(), 0
     with path.open("rb") as file:
         while chunk := file.read(min(size, CHUNK)):

@@ -100,12 +100,6 @@ def claim(job: Job) -> bool:
     )
 
 
-def run_job(job_id: int) -> None:
-    """Run the job in this process, unless someone else has claimed it."""
-    if claim(job := Job.objects.get(pk=job_id)):
-        run_claimed(job)
-
-
 def run_claimed(job: Job) -> None:
     run = Run(job)
     try:

@@ -5,8 +5,7 @@ import json
 import zipfile
 
 from annotation.datasets.models import Dataset, Export
-from annotation.jobs.runner import run_job
-from tests.support.project import run_jobs
+from tests.support.project import run_job, run_jobs
 
 
 def freeze(admin, name="v1", *, survey=False, **options):

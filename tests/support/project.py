@@ -7,8 +7,13 @@ from rest_framework.test import APIClient
 from annotation.accounts.models import User
 from annotation.core.workflow import workflow_of
 from annotation.jobs.models import Job
-from annotation.jobs.runner import run_job
+from annotation.jobs.runner import claim, run_claimed
 from labeling.media.folders import find_files
+
+
+def run_job(pk):
+    if claim(job := Job.objects.get(pk=pk)):
+        run_claimed(job)
 
 
 def run_jobs():

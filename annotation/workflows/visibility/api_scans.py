@@ -97,11 +97,10 @@ class Console(ScanEndpoint):
     )
     def get(self, request: Request, slug: str) -> Response:
         """A scan with its pictures, landmarks and reports: the one asked for, else the latest."""
-        which = WhichScanSerializer(data=request.query_params)
-        which.is_valid(raise_exception=True)
+        which = self.asked(WhichScanSerializer)
         fields = {"scan": "pk", "item": "unit__items", "station": "station"}
         scans: QuerySet[Scan] = self.get_queryset()
-        scans = scans.filter(**{fields[key]: pk for key, pk in which.validated_data.items()})
+        scans = scans.filter(**{fields[key]: pk for key, pk in which.items()})
         if (scan := scans.order_by("time").last()) is None:
             raise NotFound("No scan has arrived yet.")
         return Response(asdict(show_scan(scan)))
@@ -154,7 +153,5 @@ class StationHistory(ScanEndpoint):
     @extend_schema(parameters=[HoursSerializer], responses=DataclassSerializer(dataclass=History))
     def get(self, request: Request, slug: str, pk: int) -> Response:
         """Reports and proposals in the hours up to the station's latest scan."""
-        span = HoursSerializer(data=request.query_params)
-        span.is_valid(raise_exception=True)
         station = get_object_or_404(self.project.stations, pk=pk)
-        return Response(asdict(history(station, span.validated_data["hours"])))
+        return Response(asdict(history(station, **self.asked(HoursSerializer))))

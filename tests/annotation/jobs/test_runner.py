@@ -9,8 +9,9 @@ from django.utils import timezone
 from annotation.accounts.models import User
 from annotation.jobs.dispatch import enqueue, next_in_turn
 from annotation.jobs.models import Job
-from annotation.jobs.runner import JobError, claim, revive_dead, run_job
+from annotation.jobs.runner import JobError, claim, revive_dead
 from annotation.jobs.waiting import finish
+from tests.support.project import run_job
 
 pytestmark = pytest.mark.django_db(transaction=True)
 

@@ -2,6 +2,7 @@ import io
 import uuid
 
 import numpy as np
+import pytest
 from django.core.files.uploadedfile import SimpleUploadedFile
 from PIL import Image
 
