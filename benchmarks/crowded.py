@@ -18,8 +18,18 @@ from annotation.core.projects import create_project
 from annotation.jobs.models import Job
 from annotation.workflows.lightning.models import Sample, Video
 from annotation.workflows.tle.models import TleImage
+from annotation.workflows.visibility.models import Landmark, Report, Scan, ScanImage, Sighting
+from labeling.visibility.compass import OCTANTS
 
 SAMPLES_A_VIDEO, CAMERAS, RARE = 4, 5, 50
+LANDMARKS_A_VIEW = 20
+LANDMARKS = LANDMARKS_A_VIEW * len(OCTANTS)
+# Items of one original, and of one unit.
+SHARING = {
+    "lightning": (SAMPLES_A_VIDEO, 1),
+    "tle": (1, 1),
+    "visibility": (LANDMARKS_A_VIEW, LANDMARKS),
+}
 WAITING, PERSONAL = "n % 100 < 10", "n % 100 BETWEEN 10 AND 19"
 
 
@@ -51,9 +61,10 @@ def next_id(model: type[Model]) -> int:
 
 @transaction.atomic
 def crowded_project(slug: str, workflow: str, count: int, picture: Path, user: User) -> Project:
-    """A lightning or TLE project, in an SQLite home."""
+    """In an SQLite home."""
     project = create_project(slug, workflow)
-    each = SAMPLES_A_VIDEO if workflow == "lightning" else 1
+    each, together = SHARING[workflow]
+    count -= count % together
     asset, unit, item, job, video = map(next_id, (Asset, Unit, Item, Job, Video))
     labels = list(project.labels.values_list("pk", flat=True))
     rare = f"n >= {count - RARE}"
@@ -72,14 +83,14 @@ def crowded_project(slug: str, workflow: str, count: int, picture: Path, user: U
         sha256="printf('%064x', n)",
         file="'/data/' || n || '.dat'",
     )
-    insert(Unit, count, same=Unit(project=project), id=f"{unit} + n", open=WAITING)
-    some_class = f"{labels[0]} + n % 3"
+    insert(Unit, count // together, same=Unit(project=project), id=f"{unit} + n", open=WAITING)
+    some_class = f"{labels[0]} + n % {min(3, len(labels))}"
     decided = {
         "state": f"CASE WHEN {WAITING} THEN 'waiting' ELSE 'labelled' END",
         "source": f"CASE WHEN {WAITING} THEN '' WHEN {PERSONAL} THEN 'person' ELSE 'rule' END",
         "by": f"CASE WHEN {PERSONAL} THEN {user.pk} END",
         "label": f"CASE WHEN {WAITING} THEN NULL WHEN {PERSONAL} THEN {some_class} "
-        f"WHEN {rare} THEN {labels[3]} ELSE {labels[-1]} END",
+        f"WHEN {rare} THEN {labels[3 % len(labels)]} ELSE {labels[-1]} END",
     }
     proposed, sure = f"{WAITING} OR {PERSONAL}", "n % 997 / 997.0"
     ids = {"item": f"{item} + n"}
@@ -88,7 +99,7 @@ def crowded_project(slug: str, workflow: str, count: int, picture: Path, user: U
         count,
         same=Item(project=project),
         id=ids["item"],
-        unit=f"{unit} + n",
+        unit=f"{unit} + n / {together}",
         asset=f"{asset} + n / {each}",
         group="'night ' || (n / 1000)",
         camera=f"CASE WHEN {rare} THEN 'new' ELSE 'camera ' || (n / {each} % {CAMERAS}) END",
@@ -107,6 +118,8 @@ def crowded_project(slug: str, workflow: str, count: int, picture: Path, user: U
             **ids,
             asset=f"{asset} + n",
         )
+    elif workflow == "visibility":
+        _add_scans(project, count, user, asset, unit, item)
     else:
         pulsed = f"n * {each} % 100 < 20"
         insert(Job, count // each, same=Job(state=Job.State.DONE), id=f"{job} + n")
@@ -135,3 +148,42 @@ def crowded_project(slug: str, workflow: str, count: int, picture: Path, user: U
     kinds = project.items.values_list("project", "state", "label", "source").annotate(Count("pk"))
     tally.add(Counter({row[:-1]: row[-1] for row in kinds}))
     return project
+
+
+def _add_scans(project: Project, count: int, user: User, asset: int, unit: int, item: int) -> None:
+    """Of one station, every five minutes, and each with a report."""
+    station, scans, views = project.stations.create(name="new"), count // LANDMARKS, len(OCTANTS)
+    first_view, *_ = (
+        station.views.create(direction=name, azimuth=45 * turn, width=640, height=480).pk
+        for turn, name in enumerate(OCTANTS)
+    )
+    landmark, image = next_id(Landmark), next_id(ScanImage)
+    insert(
+        Landmark,
+        LANDMARKS,
+        same=Landmark(box=[100, 100, 40, 40]),
+        view=f"{first_view} + n / {LANDMARKS_A_VIEW}",
+        name="'mark ' || n",
+        distance=f"100 + 500 * (n % {LANDMARKS_A_VIEW})",
+    )
+    time = "datetime('2026-05-01', (5 * ({})) || ' minutes')"
+    insert(Scan, scans, same=Scan(station=station), unit=f"{unit} + n", time=time.format("n"))
+    report = Report(version=1, author=user, metar="9999", computed={"metar": "9999"})
+    insert(Report, scans, same=report, id="printf('%032x', n)", scan=f"{unit} + n")
+    insert(
+        ScanImage,
+        scans * views,
+        same=ScanImage(sighted=True),
+        scan=f"{unit} + n / {views}",
+        view=f"{first_view} + n % {views}",
+        taken=time.format(f"n / {views}"),
+        asset=f"{asset} + n",
+    )
+    insert(
+        Sighting,
+        count,
+        same=Sighting(proposed="visible", score=0.9),
+        item=f"{item} + n",
+        image=f"{image} + n / {LANDMARKS_A_VIEW}",
+        landmark=f"{landmark} + n % {LANDMARKS}",
+    )

@@ -20,7 +20,7 @@ from benchmarks.fabricated import use_home
 from labeling.simulator.tle import draw_tle
 from tests.support.site import Site
 
-WORKFLOWS = ("lightning", "tle")
+WORKFLOWS = ("lightning", "tle", "visibility")
 REPEATS = 9
 # Some pass nearly everything, some only the last few items, and some nothing.
 FILTERS = (
@@ -64,13 +64,30 @@ def calls(site: Site, token: str, page: Page, slug: str) -> dict[str, str]:
     def open_page(path: str) -> None:
         assert page.request.get(f"/projects/{slug}/{path}").ok
 
-    names = [label["name"] for label in call("")["labels"]]
-    rounds = []
-    for _ in range(REPEATS):
+    def take() -> dict:
+        return call("queue/", {"count": 1})["units"][0]
+
+    def save(unit: dict) -> None:
+        act(kind="label", label_id=0, items=[unit["items"][0]["id"]])
+
+    def take_scan() -> dict:
+        return call(f"console/?scan={next(scans)['id']}")
+
+    def publish(scan: dict) -> None:
+        items = [one["item"] for view in scan["views"] for one in view["landmarks"]]
+        call(f"scans/{scan['id']}/reports/", {"id": str(uuid.uuid4()), "visible": items})
+
+    def one_round(
+        taking: Callable[[], dict], saving: Callable[[dict], None]
+    ) -> tuple[float, float]:
         taken = []
-        taking = milliseconds(lambda: taken.extend(call("queue/", {"count": 1})["units"]), 1)  # noqa: B023
-        save = partial(act, kind="label", label_id=0, items=[taken[0]["items"][0]["id"]])
-        rounds.append((taking, milliseconds(save, 1)))
+        first = milliseconds(lambda: taken.append(taking()), 1)
+        return first, milliseconds(partial(saving, taken[0]), 1)
+
+    names = 2 * [label["name"] for label in call("")["labels"]]
+    scans = iter(call("scans/")["results"] if slug == "visibility" else ())
+    steps = (take_scan, publish) if slug == "visibility" else (take, save)
+    rounds = [one_round(*steps) for _ in range(REPEATS)]
     figures = dict(
         zip(("Next", "Save"), map(statistics.median, zip(*rounds, strict=True)), strict=True)
     )
@@ -123,8 +140,8 @@ def main() -> None:
             site.serve("--no-worker")
             with logged_in(site, "ada") as page:
                 columns = [calls(site, token, page, slug) for slug in WORKFLOWS]
-                print(f"Milliseconds, with {count:,} items in each of two projects, on SQLite.\n")
-                print("| | Lightning | TLE |\n|---|--:|--:|")
+                print(f"Milliseconds, with {count:,} items in each project, on SQLite.\n")
+                print("| | Lightning | TLE | Visibility |\n|---|--:|--:|--:|")
                 for title in columns[0]:
                     print(f"| {title} | {' | '.join(column[title] for column in columns)} |")
                 grid(page)
