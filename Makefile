@@ -1,5 +1,7 @@
 PYTHON ?= python3
 BIN = .venv/bin
+# Many containers set it, and each command that a test starts would compile Skysift anew.
+unexport PYTHONDONTWRITEBYTECODE
 
 .PHONY: install run test lint bench lock
 
