@@ -41,7 +41,7 @@ class ItemPicture:
 
     item_id: int
     key: str  # names its content; empty for an item that never had a picture
-    path: Path | None  # None for such an item, and if its original is gone
+    path: Path | None  # None for such an item, and if its original is gone or unreadable
     suffix: str
 
 

@@ -46,17 +46,11 @@ def describe(project: Project, item_ids: Sequence[int], progress: Callable[[floa
     read, done = partial(_read, composite=holds_composites(project)), 0
     with ThreadPoolExecutor(cores()) as threads:
         for batch in batches(item_ids, BATCH):
-            found = threads.map(read, map(_paths(project, batch).get, batch))
+            pictures = workflow_of(project).pictures(project.items.filter(pk__in=batch))
+            paths = {picture.item_id: picture.path for picture in pictures}
+            found = threads.map(read, map(paths.get, batch))
             save(project, dict(zip(batch, found, strict=True)))
             progress((done := done + len(batch)) / len(item_ids))
-
-
-def _paths(project: Project, ids: list[int]) -> dict[int, Path | None]:
-    try:
-        pictures = workflow_of(project).pictures(project.items.filter(pk__in=ids))
-        return {picture.item_id: picture.path for picture in pictures}
-    except ImageError:  # a picture that is made from its original, which must fail alone
-        return {pk: _paths(project, [pk]).get(pk) for pk in ids} if len(ids) > 1 else {}
 
 
 def _read(path: Path | None, composite: bool) -> Description | None:

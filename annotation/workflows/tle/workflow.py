@@ -115,12 +115,13 @@ class Tle(Workflow):
 
     def pictures(self, items: QuerySet[Item]) -> Iterator[ItemPicture]:
         from annotation.core.pictures import picture_file
+        from labeling.media.image import ImageError
 
         for image in _images(items).select_related("asset"):
             asset, suffix = image.asset, image.plain_suffix
             try:
                 path = original_path(asset) if suffix else picture_file(asset, "picture", "png")
-            except OriginalMissing:
+            except (OriginalMissing, ImageError):
                 path = None
             yield ItemPicture(image.pk, asset.sha256, path, suffix or ".png")
 

@@ -90,11 +90,12 @@ def _patch(cut: Cut) -> ItemPicture:
     key = f"{cut.asset.sha256}-{path.stem}"
     if not path.exists():
         from labeling.media.encoding import encode
+        from labeling.media.image import ImageError
         from labeling.visibility.patches import patch
 
         try:
             whole = _whole(original_path(cut.asset), cut.asset.sha256, *cut.view_size)
-        except OriginalMissing:
+        except (OriginalMissing, ImageError):
             return ItemPicture(cut.item, key, None, ".png")
         (x, y, width, height), (across, down) = cut.box, cut.shift
         landmark = Landmark("", 0, (x, y, width, height))

@@ -7,6 +7,7 @@ import pytest
 
 from annotation.jobs.dispatch import cancel
 from annotation.jobs.models import Job
+from annotation.learning.examples import pictures_of
 from annotation.similarity import blocks
 from annotation.similarity.index import describe_missing, ensure
 from annotation.similarity.search import copies, most_like
@@ -151,3 +152,4 @@ def test_a_picture_that_has_rotted_on_disk_fails_alone(tle, tmp_path, name):
     os.utime(path, ns=(stat.st_atime_ns, stat.st_mtime_ns))
     index(tle)
     assert most_like(tle, ids["a"], list(ids.values())) == [ids["a"], ids["c"], ids["b"]]
+    assert dict(pictures_of(tle, list(ids.values())))[ids["c"]]  # for training, too
