@@ -11,7 +11,7 @@ from rest_framework.response import Response
 
 from annotation.api.items import ItemEndpoint
 from annotation.api.serializers import BoxField, ItemSerializer
-from annotation.core.endpoints import FileEndpoint, Id, JobSerializer, ProjectEndpoint, Real
+from annotation.core.endpoints import Id, JobSerializer, ProjectEndpoint, Real
 from annotation.core.models import Prediction
 from annotation.jobs import dispatch
 from annotation.learning import loop, outside
@@ -153,7 +153,7 @@ class Predictions(ProjectEndpoint):
         return Response(status=204)
 
 
-class Heat(FileEndpoint):
+class Heat(ProjectEndpoint):
     @extend_schema(responses={(200, "image/png"): bytes})
     def get(self, request: Request, slug: str, pk: int) -> HttpResponse:
         """Grad-CAM for the item's proposal: a small grey map that spans the whole picture."""

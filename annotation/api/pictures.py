@@ -9,7 +9,7 @@ from rest_framework.exceptions import NotFound
 from rest_framework.request import Request
 
 from annotation.core.assets import OriginalMissing
-from annotation.core.endpoints import FileEndpoint, picture_response
+from annotation.core.endpoints import ProjectEndpoint, picture_response
 
 ADDRESS = (
     r"^images/(?P<sha256>[0-9a-f]{64})/(?P<kind>picture|filtered|thumbnail)\.(?P<form>jpg|png)$"
@@ -17,7 +17,7 @@ ADDRESS = (
 BOX = re.compile(r"([0-9]{1,5}),([0-9]{1,5}),([0-9]{1,5}),([0-9]{1,5})")
 
 
-class ImagePicture(FileEndpoint):
+class ImagePicture(ProjectEndpoint):
     @extend_schema(
         parameters=[
             OpenApiParameter("box", description="x,y,width,height for a thumbnail to show")

@@ -61,13 +61,6 @@ def picture_response(picture: Path | bytes, form: str) -> HttpResponseBase:
     return HttpResponse(content, content_type, headers=headers)
 
 
-class FileEndpoint(ProjectEndpoint):
-    """It answers with a file, so a client that accepts only that file's type is not refused."""
-
-    def perform_content_negotiation(self, request: Request, force: bool = False) -> Any:
-        return super().perform_content_negotiation(request, force=True)
-
-
 class Id(serializers.IntegerField):
     def __init__(self, **options: Any) -> None:
         super().__init__(min_value=0, max_value=2**63 - 1, **options)

@@ -6,6 +6,7 @@ from typing import Any
 from django.core.exceptions import ValidationError
 from django.db import DataError, OperationalError
 from rest_framework import exceptions
+from rest_framework.negotiation import DefaultContentNegotiation
 from rest_framework.pagination import Cursor, CursorPagination
 from rest_framework.request import Request
 from rest_framework.response import Response
@@ -25,6 +26,16 @@ class Pages(CursorPagination):
         if cursor and cursor.position and not str(cursor.position).isdecimal():
             raise exceptions.NotFound(self.invalid_cursor_message)
         return cursor
+
+
+class AnyAccept(DefaultContentNegotiation):
+    """Some endpoints answer with a file, so a client that accepts only its type is not refused."""
+
+    def select_renderer(self, request: Request, renderers: Any, format_suffix: Any = None) -> Any:
+        try:
+            return super().select_renderer(request, renderers, format_suffix)
+        except exceptions.NotAcceptable:
+            return renderers[0], renderers[0].media_type
 
 
 def handle_error(error: Exception, context: dict[str, Any]) -> Response | None:

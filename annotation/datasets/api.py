@@ -13,7 +13,7 @@ from rest_framework.response import Response
 from rest_framework.serializers import BaseSerializer
 from rest_framework_dataclasses.serializers import DataclassSerializer
 
-from annotation.core.endpoints import FileEndpoint, ProjectEndpoint
+from annotation.core.endpoints import ProjectEndpoint
 from annotation.datasets import serializers, versions
 from annotation.datasets.card import frozen_card
 from annotation.datasets.comparing import Comparison, compare
@@ -89,7 +89,7 @@ class OneExport(ExportEndpoint, generics.RetrieveAPIView[Export]):
     pass
 
 
-class Download(ExportEndpoint, FileEndpoint):
+class Download(ExportEndpoint):
     @extend_schema(responses={(200, "application/octet-stream"): bytes})
     def get(self, request: Request, slug: str, pk: int) -> FileResponse:
         export = self.get_object()

@@ -10,7 +10,7 @@ from rest_framework.exceptions import NotFound
 from rest_framework.request import Request
 from rest_framework.response import Response
 
-from annotation.core.endpoints import FileEndpoint, JobSerializer, ProjectEndpoint
+from annotation.core.endpoints import JobSerializer, ProjectEndpoint
 from annotation.experiments import starting
 from annotation.experiments.models import Experiment
 from annotation.jobs.dispatch import cancel
@@ -93,7 +93,7 @@ class Resume(ExperimentEndpoint):
         return Response(ExperimentSerializer(self.get_object()).data)
 
 
-class Report(ExperimentEndpoint, FileEndpoint):
+class Report(ExperimentEndpoint):
     @extend_schema(responses={(200, "text/html"): str})
     def get(self, request: Request, slug: str, pk: int) -> FileResponse:
         """One self-contained page."""
@@ -104,7 +104,7 @@ class Report(ExperimentEndpoint, FileEndpoint):
         return response
 
 
-class Numbers(ExperimentEndpoint, FileEndpoint):
+class Numbers(ExperimentEndpoint):
     @extend_schema(responses={(200, "text/csv"): str})
     def get(self, request: Request, slug: str, pk: int) -> FileResponse:
         """Every value in the report's tables and plots."""

@@ -92,9 +92,6 @@ class Dismiss(SiteEndpoint):
 
 
 class Metrics(SiteEndpoint):
-    def perform_content_negotiation(self, request: Request, force: bool = False) -> Any:
-        return super().perform_content_negotiation(request, force=True)
-
     @extend_schema(responses={(200, "text/plain"): str})
     def get(self, request: Request) -> HttpResponse:
         """The status, for Prometheus."""

@@ -173,6 +173,8 @@ REST_FRAMEWORK = {
     ],
     "DEFAULT_PERMISSION_CLASSES": ["rest_framework.permissions.IsAuthenticated"],
     "DEFAULT_RENDERER_CLASSES": ["rest_framework.renderers.JSONRenderer"],
+    "UNICODE_JSON": False,  # or half a surrogate pair, echoed in a refusal, would fail the answer
+    "DEFAULT_CONTENT_NEGOTIATION_CLASS": "annotation.core.rest.AnyAccept",
     "DEFAULT_PARSER_CLASSES": ["annotation.web.limits.ShallowJSONParser"],
     "DEFAULT_FILTER_BACKENDS": ["django_filters.rest_framework.DjangoFilterBackend"],
     "DEFAULT_PAGINATION_CLASS": "annotation.core.rest.Pages",

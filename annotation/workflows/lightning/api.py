@@ -21,7 +21,7 @@ from rest_framework_dataclasses.serializers import DataclassSerializer
 from annotation.core.actions import Press
 from annotation.core.assets import OriginalMissing
 from annotation.core.checks import unconcealed
-from annotation.core.endpoints import FileEndpoint, ProjectEndpoint, picture_response
+from annotation.core.endpoints import ProjectEndpoint, picture_response
 from annotation.core.models import Action, State
 from annotation.workflows.lightning import cameras, serializers, videos
 from annotation.workflows.lightning.funnel import Funnel, funnel
@@ -112,7 +112,7 @@ class Samples(VideoEndpoint):
         return Response(serializers.SampleSerializer(sample).data, 201)
 
 
-class Picture(VideoEndpoint, FileEndpoint):
+class Picture(VideoEndpoint):
     @extend_schema(responses={(200, "image/*"): bytes})
     def get(
         self, request: Request, slug: str, sha256: str, kind: str, frame: str, form: str

@@ -87,3 +87,9 @@ def test_a_late_label_that_disagrees_is_kept_and_goes_to_a_reviewer(storm, ann, 
     assert unit["items"][0]["comment"] == "Chose Clear, but bob chose Blur."
     admin.label("Weak", item)
     assert state_of(item)[:2] == ("labelled", "Weak")
+
+
+def test_half_a_character_that_is_echoed_back_does_not_stop_the_answer(ann):
+    body = '[{"id": "\\ud800"}]'
+    answer = ann.client.post(ann.base + "actions/", body, content_type="application/json")
+    assert answer.json()[0]["outcome"] == "refused"

@@ -10,7 +10,7 @@ from django.core.files.uploadedfile import SimpleUploadedFile
 from PIL import Image
 
 from annotation.datasets.splits import assign_splits, balance
-from tests.support.datasets import export
+from tests.support.datasets import attempt, export
 from tests.support.project import run_jobs
 from tests.support.videos import grey_frames, write_video
 
@@ -71,3 +71,8 @@ def test_a_group_keeps_its_split_as_the_project_grows(project):
     after = assign_splits(project, [(f"video {n}", "Clear") for n in range(5, 40)])
     assert len(set(before.values())) == 3
     assert after.items() > before.items()
+
+
+def test_a_client_may_accept_only_the_files_own_type(storm, admin):
+    answer = admin.client.get(attempt(admin, "csv")["download"], HTTP_ACCEPT="text/csv")
+    assert answer.getvalue().startswith(b"id,file,label")
