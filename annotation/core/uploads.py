@@ -13,7 +13,7 @@ from annotation.core.assets import as_text
 from annotation.core.models import Project, Upload
 from annotation.core.workflow import workflow_of
 from annotation.jobs.dispatch import enqueue
-from annotation.jobs.runner import JobError, Run
+from annotation.jobs.runner import Run
 
 MOST_REMARKS = 200
 DEEPEST = 30  # folders
@@ -59,10 +59,7 @@ def import_upload(run: Run, **options: Any) -> None:
     upload = Upload.objects.get(job=run.job)
     counts, remarks = Counter[str](), list[dict[str, str]]()
     workflow = workflow_of(upload.project)
-    try:
-        prepared = workflow.prepare_import(upload.project, options)
-    except ValidationError as error:
-        raise JobError(" ".join(error.messages)) from error
+    prepared = workflow.prepare_import(upload.project, options)
     for outcome in workflow.import_upload(upload.project, upload.folder, prepared, run.progress):
         counts["refused" if outcome.error else outcome.outcome] += 1
         if remark := outcome.error or outcome.details.get("warning"):

@@ -10,7 +10,6 @@ from tempfile import TemporaryDirectory, TemporaryFile
 from typing import IO, Any
 
 from django.conf import settings
-from django.core.exceptions import ValidationError
 from django.db.models import QuerySet
 
 from annotation.core.filters import matching
@@ -21,7 +20,6 @@ from annotation.datasets.balancing import Draw
 from annotation.datasets.manifest import AT_ONCE, Progress
 from annotation.datasets.models import Dataset
 from annotation.datasets.splits import SHARES, assign_splits
-from annotation.jobs.runner import JobError
 from annotation.teams.agreement import agreement, independent_labels
 from labeling.batches import batches
 
@@ -98,10 +96,7 @@ def _freeze_rows(dataset: Dataset, spool: IO[bytes], progress: Progress) -> None
 def _read(dataset: Dataset, progress: Progress) -> Iterator[list[Row]]:
     """Rows that lack only their class's name and their split."""
     workflow = workflow_of(dataset.project)
-    try:
-        items = labelled(dataset.project, dataset.filter)
-    except ValidationError as error:  # a class was renamed while the job waited
-        raise JobError(" ".join(error.messages)) from error
+    items = labelled(dataset.project, dataset.filter)
     columns, total, done = (*manifest.COLUMNS, *workflow.export_columns), items.count() or 1, 0
     # One query, so that it shows one moment although people go on labelling.
     decided = items.order_by("pk").values_list(

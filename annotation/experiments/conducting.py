@@ -2,7 +2,6 @@
 
 import time
 
-from django.core.exceptions import ValidationError
 from django.utils import timezone
 
 from annotation.core.workflow import workflow_of
@@ -12,7 +11,7 @@ from annotation.datasets.versions import require_frozen
 from annotation.experiments.gathering import gather
 from annotation.experiments.models import Experiment
 from annotation.jobs.cores import give_way
-from annotation.jobs.runner import JobError, Run
+from annotation.jobs.runner import Run
 from inference.studies.document import NUMBER_COLUMNS
 from inference.studies.running import Brief, run_study
 from labeling.files import writing
@@ -65,7 +64,4 @@ def _frozen(run: Run, pk: int) -> Dataset:
     while (dataset := Dataset.objects.select_related("job").get(pk=pk)).job.unfinished:
         run.progress(0)
         time.sleep(WAIT_SECONDS)
-    try:
-        return require_frozen(dataset)
-    except ValidationError as error:
-        raise JobError(" ".join(error.messages)) from error
+    return require_frozen(dataset)

@@ -8,6 +8,7 @@ from contextlib import contextmanager, suppress
 from datetime import timedelta
 from typing import Any
 
+from django.core.exceptions import ValidationError
 from django.db import InterfaceError, OperationalError, connection, transaction
 from django.db.models import F, QuerySet
 from django.utils import timezone
@@ -112,7 +113,7 @@ def run_claimed(job: Job) -> None:
         connection.close()
         give_up_on(run.row, f"the database failed it {MAX_LOST} times: {error}".splitlines()[0])
     except Exception as error:
-        if not isinstance(error, JobError | OSError):
+        if not isinstance(error, JobError | ValidationError | OSError):
             log.exception("job %s failed", job.pk)
         run.row.update(state=Job.State.FAILED, error=_cause(error))
     except BaseException:
@@ -136,6 +137,8 @@ def hand_back(job: Job) -> None:
 def _cause(error: Exception) -> str:
     if isinstance(error, JobError):
         return str(error)
+    if isinstance(error, ValidationError):  # from a function that pages and commands share
+        return " ".join(error.messages)
     if isinstance(error, OSError) and error.strerror:
         return error.strerror
     return f"unexpected {type(error).__name__}: the worker's log has the details"

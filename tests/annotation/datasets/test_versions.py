@@ -184,3 +184,10 @@ def test_deleting_a_version_takes_its_files_and_no_label(night, tle, owner):
     assert not path.exists() and not dataset.folder.exists()
     assert owner.get("datasets/")["results"] == []
     assert len(rows(owner)) == 12
+
+
+def test_a_class_renamed_while_the_job_waits_fails_it_in_words(night, tle, owner):
+    started = owner.post("datasets/", {"name": "v1", "filter": {"label": "Halo"}}, 201)
+    change_label(tle.labels.get(name="Halo"), {"name": "Ring"})
+    run_jobs()
+    assert owner.get(f"datasets/{started['id']}/")["job"]["error"].startswith("'Halo' is not one")
