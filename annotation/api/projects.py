@@ -14,9 +14,10 @@ from rest_framework_dataclasses.serializers import DataclassSerializer
 from annotation.accounts.api import IsSiteAdmin
 from annotation.api.serializers import ProjectSerializer, SettingsSerializer
 from annotation.core.access import projects_of
+from annotation.core.contents import Status, status
 from annotation.core.endpoints import ProjectEndpoint
 from annotation.core.models import Project
-from annotation.core.projects import Status, change_project, status
+from annotation.core.projects import change_project
 
 
 class Projects(generics.ListCreateAPIView[Project]):

@@ -1,15 +1,15 @@
 """Making projects and counting what is in them."""
 
-from collections import Counter
 from collections.abc import Mapping
-from dataclasses import dataclass
 from typing import Any
 
-from django.db import connection, transaction
+from django.db import transaction
 
-from annotation.core import checks, tally
-from annotation.core.models import Label, Project, Source, State
-from annotation.core.workflow import WORKFLOWS
+from annotation.core import checks
+from annotation.core.models import Label, Project
+from annotation.core.workflow import WORKFLOWS, workflow_of
+from annotation.jobs.dispatch import enqueue
+from annotation.jobs.models import Job
 
 
 @transaction.atomic
@@ -47,50 +47,11 @@ def add_demos() -> None:
     if not Project.objects.exists():
         for name, workflow in WORKFLOWS.items():
             title = f"{workflow.title} demo"
-            workflow.start_demo(create_project(f"demo-{name}", name, title, simulated=True))
+            project = create_project(f"demo-{name}", name, title, simulated=True)
+            if workflow.demo_job:
+                enqueue(workflow.demo_job, project=project.pk)
 
 
-@dataclass(frozen=True)
-class Status:
-    project: str
-    items: int
-    labelled: int
-    waiting: int
-    flagged: int
-    classes: dict[str, int]
-    sources: dict[str, int]
-
-
-def status(project: Project) -> Status:
-    states, labels, sources = Counter[str](), Counter[int | None](), Counter[str]()
-    for state, label, source, count in tally.counts(project):
-        states[state] += count
-        if state == State.LABELLED:
-            labels[label] += count
-            sources[source] += count
-    return Status(
-        project=project.slug,
-        items=states.total() - states[State.WITHDRAWN],
-        labelled=states[State.LABELLED],
-        waiting=states[State.WAITING],
-        flagged=states[State.FLAGGED],
-        classes={label.name: labels[label.pk] for label in project.labels.all()},
-        sources={source: sources[source] for source in Source.values},
-    )
-
-
-def cameras_of(project: Project) -> list[str]:
-    """The cameras or stations that its items came from."""
-    # From each name to the next in the index. DISTINCT would read a row for every item.
-    query = """
-        WITH RECURSIVE names(name) AS (
-            SELECT MIN(camera) FROM core_item WHERE project_id = %s AND camera > ''
-            UNION ALL
-            SELECT (SELECT MIN(camera) FROM core_item WHERE project_id = %s AND camera > name)
-            FROM names WHERE name IS NOT NULL
-        )
-        SELECT name FROM names WHERE name IS NOT NULL
-    """
-    with connection.cursor() as cursor:
-        cursor.execute(query, [project.pk, project.pk])
-        return [name for (name,) in cursor.fetchall()]
+def demo_under_way(project: Project) -> Job | None:
+    jobs = Job.objects.filter(state__in=Job.UNFINISHED, kind=workflow_of(project).demo_job)
+    return jobs.first() if project.simulated else None

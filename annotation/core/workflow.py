@@ -90,6 +90,7 @@ class Workflow(ABC):
     shared_units: ClassVar[bool] = False
     joint_uploads: ClassVar[bool] = False  # it has `import_upload`
     feed_option: ClassVar[str] = ""  # the import option that names a camera or a station
+    demo_job: ClassVar[str] = ""  # the job that fills a new `project` with simulated data
     own_format: ClassVar[tuple[str, str, str] | None] = None  # an export's name, title and blurb
     export_columns: ClassVar[Sequence[str]]
     identity_columns: ClassVar[Sequence[str]] = ()  # they tell the items of one original apart
@@ -120,9 +121,6 @@ class Workflow(ABC):
     ) -> Iterator[Outcome]:
         """The same for a folder that is about to be deleted, so files must be copied."""
         raise NotImplementedError
-
-    def start_demo(self, project: Project) -> None:  # noqa: B027 - optional
-        """Fill a new project with simulated data, in the background."""
 
     def overview(self, request: HttpRequest, project: Project) -> dict[str, Any]:
         """The context of its overview template."""

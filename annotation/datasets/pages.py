@@ -10,9 +10,9 @@ from django.shortcuts import get_object_or_404
 
 from annotation.core.access import Access, project_page, render_page
 from annotation.core.charts import Plot, drawn
+from annotation.core.contents import status
 from annotation.core.filters import cleaned
 from annotation.core.models import Project, Source
-from annotation.core.projects import status
 from annotation.core.workflow import workflow_of
 from annotation.datasets import card
 from annotation.datasets.balancing import balances_of

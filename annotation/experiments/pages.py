@@ -3,7 +3,7 @@
 from django.http import HttpRequest, HttpResponse
 
 from annotation.core.access import Access, project_page, render_page
-from annotation.core.projects import cameras_of
+from annotation.core.contents import cameras_of
 from annotation.experiments.starting import all_sky_cameras
 from inference.studies.catalogue import STUDIES
 

@@ -8,8 +8,8 @@ from django.core.exceptions import ValidationError
 from django.db import transaction
 
 from annotation.accounts.models import User
+from annotation.core.contents import cameras_of
 from annotation.core.models import TRUSTED, Project, Source
-from annotation.core.projects import cameras_of
 from annotation.datasets.freezing import labelled
 from annotation.datasets.models import Dataset
 from annotation.datasets.versions import freeze, version_named

@@ -6,8 +6,8 @@ from prometheus_client import generate_latest
 from prometheus_client.core import GaugeMetricFamily
 from prometheus_client.registry import Collector
 
+from annotation.core.contents import status
 from annotation.core.models import Project
-from annotation.core.projects import status
 from annotation.operations.status import site_status
 
 Sample = tuple[Sequence[str], float]

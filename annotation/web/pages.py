@@ -9,10 +9,11 @@ from django.shortcuts import render
 from annotation.accounts.models import User
 from annotation.core import queue
 from annotation.core.access import Access, project_page, projects_of, render_page
+from annotation.core.contents import cameras_of, status
 from annotation.core.filters import SHOWN_STATES
 from annotation.core.labels import with_examples
 from annotation.core.models import Project, Source
-from annotation.core.projects import cameras_of, status
+from annotation.core.projects import demo_under_way
 from annotation.core.workflow import WORKFLOWS, workflow_of
 
 
@@ -41,6 +42,7 @@ def overview(request: HttpRequest, access: Access) -> HttpResponse:
         access,
         "overview.html",
         status=counts,
+        simulating=demo_under_way(project),
         to_do=access.label and queue.waiting(access),
         proposed=project.items.filter(proposed__isnull=False).exists(),
         upload=project.uploads.exclude(job=None).select_related("job").order_by("pk").last(),

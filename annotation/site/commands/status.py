@@ -15,7 +15,7 @@ def add_arguments(parser: ArgumentParser) -> None:
 
 def run(args: Namespace) -> int:
     open_home()
-    from annotation.core.projects import status
+    from annotation.core.contents import status
 
     counts = status(project_named(args.project))
     if args.json:

@@ -15,7 +15,6 @@ from annotation.workflows.lightning.cameras import outdated
 from annotation.workflows.lightning.classes import LIGHTNING
 from annotation.workflows.lightning.funnel import funnel
 from annotation.workflows.lightning.models import Video
-from annotation.workflows.lightning.videos import TASKS
 from labeling.lightning.settings import METHODS
 
 VIDEOS_A_PAGE = 25
@@ -35,7 +34,6 @@ def overview(request: HttpRequest, project: Project) -> dict[str, Any]:
     if search:
         videos = videos.filter(asset__file__icontains=search)
     videos = videos.select_related("asset", "camera", "job").defer("candidates").order_by("-pk")
-    unfinished = Job.objects.filter(state__in=Job.UNFINISHED)
     return {
         "funnel": funnel(project),
         "videos": Paginator(videos, VIDEOS_A_PAGE).get_page(request.GET.get("page")),
@@ -43,8 +41,6 @@ def overview(request: HttpRequest, project: Project) -> dict[str, Any]:
         "filters": FILTER_NAMES.items(),
         "search": search,
         "cameras": project.cameras.all(),
-        "simulating": project.simulated
-        and unfinished.filter(kind=f"{TASKS}.simulate_demo").first(),
     }
 
 

@@ -7,9 +7,11 @@ from tempfile import TemporaryDirectory
 from django.conf import settings
 
 from annotation.core.assets import OriginalMissing, keep, original_path
+from annotation.core.models import Project
 from annotation.jobs.runner import JobError, Run
 from annotation.workflows.lightning import pictures, samples
-from annotation.workflows.lightning.models import Camera, Sample, Video
+from annotation.workflows.lightning.cameras import camera_named
+from annotation.workflows.lightning.models import Sample, Video
 from annotation.workflows.lightning.videos import add_video
 from labeling.files import writing
 from labeling.lightning.measures import Measures
@@ -17,6 +19,7 @@ from labeling.lightning.screening import judge, measure
 from labeling.media.video import VideoError
 
 MEASURING_SHARE = 0.85  # of a screening job's progress; cutting pictures is the rest
+DEMO_AUDIT_PERCENT = 20  # with a handful of videos, the usual share would draw nothing
 
 
 def screen_video(run: Run, remeasure: bool = False) -> None:
@@ -80,10 +83,11 @@ def _measures(run: Run, video: Video, remeasure: bool) -> Measures:
     return measures
 
 
-def simulate_demo(run: Run, camera: int) -> None:
+def simulate_demo(run: Run, project: int) -> None:
     from labeling.simulator.demo import write_demo
 
-    target = Camera.objects.get(pk=camera)
+    changes = {"audit_percent": DEMO_AUDIT_PERCENT}
+    target = camera_named(Project.objects.get(pk=project), "simulator", changes)
     with TemporaryDirectory(dir=settings.FILE_UPLOAD_TEMP_DIR) as folder:
         for path in write_demo(Path(folder), run.progress):
             add_video(target, replace(keep(path, path.name), simulated=True))

@@ -13,7 +13,6 @@ from django.urls import reverse
 from annotation.core.charts import Plot
 from annotation.core.models import Box, Item, Project, derived_folder
 from annotation.core.workflow import Feed, ItemPicture, Outcome, Row, Workflow
-from annotation.jobs.dispatch import enqueue
 from annotation.workflows.feeds import watched
 from annotation.workflows.lightning import cameras, pages, videos
 from annotation.workflows.lightning.classes import GUIDE, NOTHING
@@ -21,8 +20,6 @@ from annotation.workflows.lightning.frame_labels import FrameLabels
 from annotation.workflows.lightning.models import Camera, Sample, Video, time_at
 from labeling.lightning.settings import METHODS
 from labeling.media.folders import Found
-
-DEMO_AUDIT_PERCENT = 20  # with a handful of videos, the usual share would draw nothing
 
 Prepared = tuple[Camera, FrameLabels | None]
 
@@ -34,6 +31,7 @@ class Lightning(Workflow):
     background = NOTHING
     fixed_classes = True  # tuning and the miss rate must know which are lightning
     feed_option = "camera"
+    demo_job = f"{videos.TASKS}.simulate_demo"
     export_columns = (
         *("frame", "first", "last", "seconds", "time"),
         *("camera", "kind", "score", "pulse_box"),
@@ -68,10 +66,6 @@ class Lightning(Workflow):
         progress: Callable[[float], None],
     ) -> Iterator[Outcome]:
         return videos.import_videos(*prepared, files, progress)
-
-    def start_demo(self, project: Project) -> None:
-        camera = cameras.camera_named(project, "simulator", {"audit_percent": DEMO_AUDIT_PERCENT})
-        enqueue(f"{videos.TASKS}.simulate_demo", camera=camera.pk)
 
     def overview(self, request: HttpRequest, project: Project) -> dict[str, Any]:
         return pages.overview(request, project)

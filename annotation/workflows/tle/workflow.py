@@ -11,12 +11,10 @@ from django.db.models import QuerySet
 from django.http import HttpRequest
 
 from annotation.core.assets import OriginalMissing, original_path, pictures_address
+from annotation.core.contents import cameras_of
 from annotation.core.models import Box, Item, Prediction, Project, State
-from annotation.core.projects import cameras_of
 from annotation.core.workflow import Feed, ItemPicture, Outcome, Workflow
 from annotation.core.zips import Importing, import_uploaded, import_with_zips
-from annotation.jobs.dispatch import enqueue
-from annotation.jobs.models import Job
 from annotation.workflows.tle.captions import Captions
 from annotation.workflows.tle.classes import GUIDE, NO_TLE
 from annotation.workflows.tle.images import fits
@@ -24,7 +22,6 @@ from annotation.workflows.tle.models import TleImage
 from labeling.media.folders import Found
 from labeling.media.tables import TableError
 
-TASKS = "annotation.workflows.tle.tasks"
 LATEST_SHOWN = 12
 
 
@@ -35,6 +32,7 @@ class Tle(Workflow):
     background = NO_TLE
     joint_uploads = True
     feed_option = "station"
+    demo_job = "annotation.workflows.tle.tasks.simulate_demo"
     export_columns = ("width", "height", "station", "time")
 
     def add_import_arguments(self, parser: ArgumentParser) -> None:
@@ -70,17 +68,10 @@ class Tle(Workflow):
     ) -> Iterator[Outcome]:
         return _importing(prepared, progress, partial(import_uploaded, folder))
 
-    def start_demo(self, project: Project) -> None:
-        enqueue(f"{TASKS}.simulate_demo", project=project.pk)
-
     def overview(self, request: HttpRequest, project: Project) -> dict[str, Any]:
         latest = project.items.select_related("label").order_by("-pk")[:LATEST_SHOWN]
         views = self.show(project, [item.pk for item in latest])
-        unfinished = Job.objects.filter(state__in=Job.UNFINISHED, kind=f"{TASKS}.simulate_demo")
-        return {
-            "images": [(item, views[item.pk]) for item in latest],
-            "simulating": project.simulated and unfinished.first(),
-        }
+        return {"images": [(item, views[item.pk]) for item in latest]}
 
     def show(self, project: Project, item_ids: Sequence[int]) -> dict[int, dict[str, Any]]:
         views = {}
@@ -109,8 +100,7 @@ class Tle(Workflow):
         return feeds
 
     def export(self, items: QuerySet[Item]) -> Iterator[Sequence[Any]]:
-        fields = "width", "height", "station", "time"
-        for width, height, station, time in _images(items).values_list(*fields):
+        for width, height, station, time in _images(items).values_list(*self.export_columns):
             yield width, height, station, time and time.isoformat("T", "milliseconds")
 
     def pictures(self, items: QuerySet[Item]) -> Iterator[ItemPicture]:

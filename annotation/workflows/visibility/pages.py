@@ -9,7 +9,6 @@ from django.shortcuts import get_object_or_404
 from annotation.core.access import Access, project_page, render_page
 from annotation.core.assets import pictures_address
 from annotation.core.models import Project
-from annotation.jobs.models import Job
 from annotation.workflows.visibility import advice
 from annotation.workflows.visibility.history import history, latest_report
 from annotation.workflows.visibility.models import CNN, Scan, View
@@ -18,7 +17,6 @@ from labeling.visibility.rules import ALERTS
 from labeling.visibility.settings import METHODS
 from labeling.visibility.sun import LIGHTS
 
-DEMO = "annotation.workflows.visibility.demo.simulate"
 SCANS_A_PAGE = 25
 HOURS = {"24": "Day", "168": "Week", "720": "Month"}
 
@@ -27,7 +25,6 @@ def overview(request: HttpRequest, project: Project) -> dict[str, Any]:
     scans = Scan.objects.filter(station__project=project).select_related("station", "job")
     scans = scans.prefetch_related("images", "reports", "station__views").order_by("-time")
     page = Paginator(scans, SCANS_A_PAGE).get_page(request.GET.get("page"))
-    unfinished = Job.objects.filter(state__in=Job.UNFINISHED, kind=DEMO)
     return {
         "stations": [
             (station, station.scans.order_by("time").last(), latest_report(station))
@@ -35,7 +32,6 @@ def overview(request: HttpRequest, project: Project) -> dict[str, Any]:
         ],
         "page": page,
         "scans": [(scan, _remarks(scan), [*scan.reports.all()][-1:]) for scan in page],
-        "simulating": project.simulated and unfinished.first(),
     }
 
 

@@ -16,7 +16,6 @@ from annotation.core.assets import pictures_address
 from annotation.core.models import Box, Item, Project, Role
 from annotation.core.workflow import Balance, Feed, ItemPicture, Outcome, OwnFile, Row, Workflow
 from annotation.core.zips import Importing, import_uploaded, import_with_zips
-from annotation.jobs.dispatch import enqueue
 from annotation.workflows.feeds import watched
 from annotation.workflows.visibility import exporting, pages, preparing
 from annotation.workflows.visibility.models import (
@@ -50,6 +49,7 @@ class Visibility(Workflow):
     shared_units = True
     joint_uploads = True
     feed_option = "station"
+    demo_job = "annotation.workflows.visibility.demo.simulate"
     own_format = (
         "xml",
         "Observation XML",
@@ -79,9 +79,6 @@ class Visibility(Workflow):
         self, project: Project, folder: Path, prepared: Any, progress: Progress
     ) -> Iterator[Outcome]:
         return import_uploaded(folder, _importing(prepared, progress))
-
-    def start_demo(self, project: Project) -> None:
-        enqueue(pages.DEMO, project=project.pk)
 
     def overview(self, request: HttpRequest, project: Project) -> dict[str, Any]:
         return pages.overview(request, project)
