@@ -7,29 +7,23 @@ from django.http import HttpResponse
 from django.shortcuts import get_object_or_404
 from drf_spectacular.utils import extend_schema
 from rest_framework import serializers
-from rest_framework.exceptions import PermissionDenied
 from rest_framework.generics import GenericAPIView
 from rest_framework.request import Request
 from rest_framework.response import Response
 from rest_framework_dataclasses.serializers import DataclassSerializer
 
+from annotation.accounts.api import IsSiteAdmin
 from annotation.core.rest import Pages
 from annotation.jobs.dispatch import resume_all
 from annotation.jobs.models import Job
 from annotation.operations.failures import Failure, describe, failed_jobs
 from annotation.operations.status import SiteStatus, site_status
 
-ADMINS_ONLY = "Only an admin of the whole site can see its status."
-
 
 class SiteEndpoint(GenericAPIView[Job]):
     filter_backends = ()
     queryset = failed_jobs()
-
-    def check_permissions(self, request: Request) -> None:
-        super().check_permissions(request)
-        if not request.user.is_superuser:
-            raise PermissionDenied(ADMINS_ONLY)
+    permission_classes = [IsSiteAdmin]
 
 
 class SiteStatusSerializer(DataclassSerializer[SiteStatus]):

@@ -6,9 +6,9 @@ from django.core.paginator import Paginator
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import render
 
+from annotation.accounts.api import IsSiteAdmin
 from annotation.core.access import Access, project_page, render_page
 from annotation.jobs.models import Worker
-from annotation.operations.api_site import ADMINS_ONLY
 from annotation.operations.failures import describe, failed_jobs
 from annotation.operations.folders import Counts, counts_of, refused_in
 from annotation.operations.status import site_status
@@ -18,7 +18,7 @@ ROWS, SEARCHES_SHOWN = 25, 5
 
 def status(request: HttpRequest) -> HttpResponse:
     if not request.user.is_superuser:
-        raise PermissionDenied(ADMINS_ONLY)
+        raise PermissionDenied(IsSiteAdmin.message)
     page = Paginator(failed_jobs().order_by("-pk"), ROWS).get_page(request.GET.get("page"))
     context = {"site": site_status(), "page": page, "failures": describe(list(page))}
     return render(request, "operations/status.html", context)
