@@ -39,3 +39,9 @@ def test_classes_are_added_renamed_and_retired_under_numbers_that_stay(item, own
 
 def test_lightnings_classes_are_fixed(admin):
     admin.send("patch", "labels/0/", {"name": "Bright"}, 400)
+
+
+def test_the_overview_shows_someone_s_box_to_reviewers_only(tle, owner, images, crew):
+    crew[0].press("label", images[-1], label="Sprite", boxes=[[5, 6, 7, 8]])
+    assert b"box=5,6,7,8" in owner.get("/projects/tle/")
+    assert b"box=" not in crew[1].get("/projects/tle/").replace(b"viewbox=", b"")
