@@ -4,7 +4,6 @@ from __future__ import annotations
 
 from collections.abc import Callable, Mapping, Sequence
 from concurrent.futures import ThreadPoolExecutor
-from functools import cache
 from typing import Any, TypeVar
 
 import numpy as np
@@ -23,6 +22,9 @@ Item = TypeVar("Item")
 Result = TypeVar("Result")
 Module = TypeVar("Module", bound=nn.Module)
 
+# CuDNN plans every layer anew in each thread that runs it, so one does and the others decode.
+_gpu_thread = ThreadPoolExecutor(1, "gpu")
+
 
 class Hardware:
     def __init__(self) -> None:
@@ -31,7 +33,6 @@ class Hardware:
         self.precision = _precision(self.cuda)
         if self.cuda:
             torch.backends.cudnn.deterministic = True
-            _gpu_thread()  # made now, before several threads can ask for it at once
         self.threads = torch.get_num_threads()
         self.batch = GPU_BATCH if self.cuda else CPU_BATCH
         self.largest_batch: int | None = None  # known once memory has run out
@@ -66,14 +67,16 @@ class Hardware:
         items: Sequence[Item],
         start_again: Callable[[], None] = lambda: None,
     ) -> list[Result]:
-        """Works on all the items at once, or else in parts as large as memory allows."""
+        """Works on all the items at once, or else in parts as large as memory allows.
+
+        `work` may run in another thread. So it enters `no_grad` and autocast itself, since those
+        belong to a thread, and it never calls this, which would wait for itself.
+        """
         while True:
             size = max(min(self.largest_batch or len(items), len(items)), 1)
             try:
-                parts = [items[at : at + size] for at in range(0, len(items), size)]
-                if not self.cuda:  # each thread has its core
-                    return [work(part) for part in parts]
-                return _gpu_thread().submit(_each, work, parts, torch.is_grad_enabled()).result()
+                results = (work(items[at : at + size]) for at in range(0, len(items), size))
+                return _gpu_thread.submit(list, results).result() if self.cuda else list(results)
             except (RuntimeError, MemoryError) as error:
                 if not _is_out_of_memory(error):
                     raise
@@ -86,19 +89,6 @@ class Hardware:
             self.largest_batch = size // 2
             start_again()
             torch.cuda.empty_cache()
-
-
-@cache
-def _gpu_thread() -> ThreadPoolExecutor:
-    """CuDNN plans every layer anew in each thread that runs it. The others decode meanwhile."""
-    return ThreadPoolExecutor(1, "gpu")
-
-
-def _each(
-    work: Callable[[Sequence[Item]], Result], parts: list[Sequence[Item]], gradients: bool
-) -> list[Result]:
-    with torch.set_grad_enabled(gradients):
-        return [work(part) for part in parts]
 
 
 def _precision(cuda: bool) -> torch.dtype:

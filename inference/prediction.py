@@ -34,11 +34,12 @@ class Predictor:
         return self._reader.apply(partial(self._judge, explain=explain), pictures)
 
     def _judge(self, pictures: Sequence[Arrays], explain: bool) -> list[Guess]:
-        with torch.no_grad():
-            parts = self._hardware.in_parts(
-                lambda part: self._model.find(self._hardware.stack(part), explain), pictures
-            )
+        parts = self._hardware.in_parts(partial(self._find, explain=explain), pictures)
         return [self._guess(finding) for part in parts for finding in part]
+
+    def _find(self, pictures: Sequence[Arrays], explain: bool) -> list[Finding]:
+        with torch.no_grad():
+            return self._model.find(self._hardware.stack(pictures), explain)
 
     def _guess(self, finding: Finding) -> Guess:
         scores = self._calibration.scores(finding.logits)

@@ -11,7 +11,6 @@ from pathlib import Path
 from typing import TypeVar
 
 import safetensors.numpy
-import torch
 from safetensors import SafetensorError
 
 from inference.hardware import Arrays, Hardware
@@ -81,10 +80,9 @@ class Reader:
     def _encode(self, looks: Sequence[_Look]) -> list[Arrays]:
         encoded = [each.arrays for each in looks]
         if self.model.cached:
-            with torch.no_grad():
-                parts = self.hardware.in_parts(
-                    lambda part: self.model.encode(part, self._trunk, self.hardware), encoded
-                )
+            parts = self.hardware.in_parts(
+                lambda part: self.model.encode(part, self._trunk, self.hardware), encoded
+            )
             encoded = [each for part in parts for each in part]
         for look, arrays in zip(looks, encoded, strict=True):
             if look.entry:

@@ -94,7 +94,7 @@ class _Trainer:
         self.optimiser = OPTIMISERS[recipe.optimiser](learning, recipe)
         # It skips steps until it has found its scale, so it is used only where it must be.
         halved = self.hardware.precision == torch.float16 and not model.cached
-        self.scaler = torch.amp.GradScaler(enabled=halved)
+        self.scaler = torch.amp.GradScaler(self.hardware.device.type, enabled=halved)
         facts = (
             card,
             model.version,

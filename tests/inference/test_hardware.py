@@ -9,12 +9,14 @@ import torch
 
 from inference import hardware
 from inference.network import Network
+from inference.recipes import recipe_for
 from inference.records import ModelError
 from inference.threads import in_parallel
-from tests.inference.pictures import NETWORK, fit, guesses
+from tests.inference.pictures import FINDER, NETWORK, PROBE, fit, guesses
 
 # No batch norm and no augmentation, which both depend on what else is in a batch.
 PLAIN = replace(NETWORK, backbone="squeezenet", augment=False, optimiser="sgd", sgd_rate=0.01)
+SHALLOW = replace(recipe_for("visibility"), size=32)
 
 
 def run_out_of_memory(monkeypatch, above):
@@ -67,23 +69,29 @@ def test_readers_use_one_core_each_and_leave_other_threads_alone():
         torch.set_num_threads(1)
 
 
-def test_a_gpus_one_thread_trains_and_predicts_the_same(taught, unseen, tmp_path, monkeypatch):
-    fit(PLAIN, taught, tmp_path / "plain")
-    expected, threads = guesses(tmp_path / "plain", unseen), set()
-    in_parts, votes = hardware.Hardware.in_parts, Network._votes
+@pytest.mark.parametrize("precision", [torch.bfloat16, torch.float16], ids=str)
+@pytest.mark.parametrize("recipe", [NETWORK, PROBE, FINDER, SHALLOW], ids=lambda one: one.design)
+def test_every_design_runs_as_it_must_on_a_gpu(recipe, precision, taught, tmp_path, monkeypatch):
+    """In half precision, in one other thread, and with the default device not the model's."""
+    in_parts, threads = hardware.Hardware.in_parts, set()
 
-    def as_on_a_gpu(self, *arguments):
+    def as_on_a_gpu(self, work, *arguments):
+        def elsewhere(part):
+            threads.add(threading.current_thread())
+            with torch.device("meta"):
+                return work(part)
+
         twin = copy(self)
         twin.cuda = True
-        return in_parts(twin, *arguments)
+        return in_parts(twin, elsewhere, *arguments)
 
-    def noting(self, batch):
-        threads.add(threading.get_ident())
-        return votes(self, batch)
-
-    monkeypatch.setattr(hardware.Hardware, "in_parts", as_on_a_gpu)
-    monkeypatch.setattr(Network, "_votes", noting)
-    fit(PLAIN, taught, tmp_path / "threaded")
-    for guess, wanted in zip(guesses(tmp_path / "threaded", unseen), expected, strict=True):
-        assert guess.scores == pytest.approx(wanted.scores, abs=1e-3)
+    with monkeypatch.context() as patched:
+        patched.setattr(hardware.Hardware, "in_parts", as_on_a_gpu)
+        patched.setattr(hardware, "_precision", lambda cuda: precision)
+        fit(replace(recipe, epochs=1), taught[-12:], tmp_path / "model")
+        halved = guesses(tmp_path / "model", taught[:3])
     assert len(threads) == 1
+    monkeypatch.setattr(hardware, "_precision", lambda cuda: torch.float32)
+    for guess, exact in zip(halved, guesses(tmp_path / "model", taught[:3]), strict=True):
+        assert guess.scores == pytest.approx(exact.scores, abs=0.05)
+        assert guess.box == (exact.box and pytest.approx(exact.box, abs=1))
