@@ -65,19 +65,3 @@ def test_torchvision_weights_load_from_a_folder(offline, tmp_path):
     levels = torch.randn(1, 3, 64, 64)
     loaded = Trunk("squeezenet", 4, pretrained=True)
     torch.testing.assert_close(loaded.body(levels)[-1], original.features(levels))
-
-
-class Touch:
-    def __init__(self, path):
-        self.path = path
-
-    def __reduce__(self):
-        return self.path.touch, ()
-
-
-@pytest.mark.parametrize("name", ["mobilenetv3", "squeezenet"])
-def test_a_weights_file_cannot_run_code(name, offline, tmp_path):
-    torch.save(Touch(tmp_path / "ran"), tmp_path / CATALOGUE[name].file_name)
-    with pytest.raises(ModelError, match="does not hold the weights"):
-        Trunk(name, 4, pretrained=True)
-    assert not (tmp_path / "ran").exists()

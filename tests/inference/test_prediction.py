@@ -52,9 +52,10 @@ def test_the_finder_does_without(lacking, home, taught, unseen):
     fit(FINDER, examples, home / lacking)
     events = [each for each in unseen if each.boxes]
     for guess, example in zip(guesses(home / lacking, events, home / "cache"), events, strict=True):
-        x, y, width, height = guess.box
+        x, y, width, height = example.boxes[0]
         assert guess.label == example.label
-        assert is_near((x + width / 2, y + height / 2), example.boxes[0])
+        assert is_near((x + width / 2, y + height / 2), guess.box)
+        assert guess.box[2] * guess.box[3] < 3 * width * height
 
 
 @pytest.mark.parametrize("design", RECIPES)

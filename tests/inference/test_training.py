@@ -24,7 +24,8 @@ def weights_in(folder):
 
 
 def test_a_network_learns_and_keeps_usable_checkpoints(taught, unseen, tmp_path):
-    epochs = fit(replace(NETWORK, epochs=24, batch=15), taught, tmp_path / "model")
+    # The rate must decay, or batch norm's statistics trail the weights and the result is luck.
+    epochs = fit(replace(NETWORK, epochs=24, batch=10, decay=0.88), taught, tmp_path / "model")
     assert [each.number for each in epochs] == list(range(1, 25))
     assert epochs[-1].train_loss < epochs[0].train_loss / 2
     right = [
