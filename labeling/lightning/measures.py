@@ -3,6 +3,7 @@
 import json
 from dataclasses import astuple, dataclass
 from datetime import datetime
+from io import BytesIO
 from pathlib import Path
 from typing import Self
 
@@ -80,13 +81,11 @@ class Measures:
     @classmethod
     def load(cls, path: Path) -> Self:
         """Raises ValueError if the file is not one that this version saved."""
-        from zipfile import BadZipFile  # slow to import, and screening itself never loads
-
+        content = BytesIO(path.read_bytes())
         try:
-            with path.open("rb") as file, np.load(file, allow_pickle=False) as saved:
-                facts = json.loads(saved["facts"].tobytes())
-                if facts["version"] != FORMAT_VERSION:
-                    raise ValueError(f"measures of format {facts['version']}: screen it again")
+            saved = dict(np.load(content, allow_pickle=False))
+            facts = json.loads(saved["facts"].tobytes())
+            if facts["version"] == FORMAT_VERSION:
                 return cls(
                     **{name: facts[name] for name in PLAIN_FIELDS},
                     created=facts["created"] and datetime.fromisoformat(facts["created"]),
@@ -97,8 +96,9 @@ class Measures:
                     candidates=_pulses(facts["candidates"]),
                     doubts=_pulses(facts["doubts"]),
                 )
-        except (BadZipFile, EOFError, KeyError) as error:
+        except Exception as error:  # a damaged file fails in many ways
             raise ValueError("the saved measures are damaged: screen it again") from error
+        raise ValueError(f"measures of format {facts['version']}: screen it again")
 
 
 def _pulses(rows: list[tuple[int, int, int, float, Box]]) -> tuple[Pulse, ...]:

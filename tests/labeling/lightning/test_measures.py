@@ -41,6 +41,9 @@ def test_another_format_is_refused(measures, tmp_path, monkeypatch):
 
 def test_a_damaged_file_is_refused(measures, tmp_path):
     measures.save(path := tmp_path / "a.npz")
-    path.write_bytes(path.read_bytes()[:200])
-    with pytest.raises(ValueError, match="damaged"):
-        Measures.load(path)
+    whole = path.read_bytes()
+    zeroed = (whole[:at] + bytes(200) + whole[at + 200 :] for at in range(0, len(whole) - 200, 50))
+    for content in (whole[:200], b"", *zeroed):
+        path.write_bytes(content)
+        with pytest.raises(ValueError, match="damaged"):
+            Measures.load(path)
