@@ -18,9 +18,10 @@ from inference.studies.cases import Case
 from labeling.files import write_whole
 from labeling.media.encoding import encode
 from labeling.media.image import ImageError, load_image
+from labeling.visibility.patches import eroded, patch
 from labeling.visibility.planes import Picture, Shift
 from labeling.visibility.records import Landmark, VisibilityError
-from labeling.visibility.sighting import Reference, eroded, patch, scaled, sight
+from labeling.visibility.sighting import Reference, scaled, sight
 
 VIEWS = ("eroded", "original")
 SHOWN = 256  # pixels: the side of a patch in the report
@@ -71,10 +72,9 @@ class Patches:
 
     def cut(self, side: int, size: int) -> dict[str, float]:
         """Writes both views, `size` pixels wide. Returns each eroded patch's brightest level."""
-        margin = (self.widest - side) // 2
 
         def cut_one(light: Light) -> tuple[str, float]:
-            original = load_image(self._widest(light))[margin:, margin:][:side, :side]
+            original = self._original(light, side)
             spots = eroded(original)
             for view, pixels in zip(VIEWS, (spots, original), strict=True):
                 write_whole(
@@ -95,12 +95,14 @@ class Patches:
 
     def heated(self, case: Case, side: int, heat: Sequence[Sequence[int]]) -> bytes:
         """A JPEG of the patch, and beside it the same under its heat map."""
-        margin = (self.widest - side) // 2
-        plain = load_image(self._widest(case))[margin:, margin:][:side, :side]
-        plain = resized(plain, SHOWN, SHOWN)
+        plain = resized(self._original(case, side), SHOWN, SHOWN)
         levels = cv2.resize(np.array(heat, np.uint8), (SHOWN, SHOWN))
         hot = cv2.addWeighted(plain, 0.5, cv2.applyColorMap(levels, cv2.COLORMAP_INFERNO), 0.5, 0)
         return encode(np.hstack([plain, hot]), "jpg")
+
+    def _original(self, case: Case, side: int) -> Picture:
+        margin = (self.widest - side) // 2
+        return load_image(self._widest(case))[margin:, margin:][:side, :side]
 
     def _widest(self, case: Case) -> Path:
         return self.bench.scratch / "widest" / f"{case.key}.png"

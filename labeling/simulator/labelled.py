@@ -17,8 +17,8 @@ from numpy.typing import NDArray
 from labeling.lightning.samples import tsc
 from labeling.simulator.clip import Clip, FlashKind, Lens, Nuisance, spread
 from labeling.simulator.flashes import Flash
-from labeling.simulator.optics import Image, develop, grey
-from labeling.simulator.recording import ON_LEVELS, ON_LIGHT
+from labeling.simulator.optics import Image, grey
+from labeling.simulator.recording import ON_LEVELS, ON_LIGHT, effects_of
 from labeling.simulator.scene import Scene
 from labeling.simulator.shot import Shot
 from labeling.simulator.suite import LIGHTS, NOISE
@@ -109,17 +109,10 @@ def _attempt(label: str, shared: Scene, rng: np.random.Generator) -> list[Image]
 
 def _film(scene: Scene, nuisances: set[Nuisance], times: Image, lights: list[Image]) -> list[Image]:
     """The grey levels that the camera makes of each frame's light."""
-    on_light, on_levels = (
-        [make(scene, scene.clip.random(name)) for name, make in stage.items() if name in nuisances]
-        for stage in (ON_LIGHT, ON_LEVELS)
-    )
-    frames = []
+    effects, frames = effects_of(scene, nuisances), []
     for time, light in zip(times, lights, strict=True):
         shot = Shot(light.copy(), float(time))
-        for effect in on_light:
-            effect(shot)
-        shot.pixels = develop(shot.pixels)
-        for effect in on_levels:
+        for effect in effects:
             effect(shot)
         frames.append(grey(shot.pixels))
     return frames

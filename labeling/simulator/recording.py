@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Collection, Iterator
 from pathlib import Path
 
 import numpy as np
@@ -41,10 +41,19 @@ def write_clip(path: Path, clip: Clip) -> Truth:
     return recording.truth()
 
 
+def effects_of(scene: Scene, nuisances: Collection[Nuisance]) -> list[Effect]:
+    """All that turns a shot's light into grey levels, in order."""
+    on_light, on_levels = (
+        [make(scene, scene.clip.random(name)) for name, make in stage.items() if name in nuisances]
+        for stage in (ON_LIGHT, ON_LEVELS)
+    )
+    return [*on_light, _develop, *on_levels]
+
+
 class Recording:
     def __init__(self, clip: Clip) -> None:
         self._clip, self._scene = clip, Scene(clip)
-        self._effects = [*self._stage(ON_LIGHT), _develop, *self._stage(ON_LEVELS)]
+        self._effects = effects_of(self._scene, clip.nuisances)
         self._sightings: list[Sighting] = []
         self._living: list[int] = []
 
@@ -71,10 +80,6 @@ class Recording:
     def truth(self) -> Truth:
         """What the pictures so far have shown."""
         return conclude(self._clip, self._sightings, self._living)
-
-    def _stage(self, stage: Stage) -> list[Effect]:
-        wanted = [name for name in stage if name in self._clip.nuisances]
-        return [stage[name](self._scene, self._clip.random(name)) for name in wanted]
 
     def _shoot(self, frame: int, flash: Image | None = None) -> Shot:
         time = frame / self._clip.fps

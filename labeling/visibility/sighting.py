@@ -9,24 +9,12 @@ import numpy as np
 from labeling.visibility.landmarks import check_inside
 from labeling.visibility.lens import Comparison, layers_of
 from labeling.visibility.matching import Template, contrast_in
-from labeling.visibility.patches import box_of, brightest_spot, eroded, patch
+from labeling.visibility.patches import box_of, brightest_spot
 from labeling.visibility.planes import Picture, Plane, Shift, grey_of, overview_of, reduction_of
 from labeling.visibility.quality import is_blank, is_dazzled, is_frozen
 from labeling.visibility.records import OBSCURED, VISIBLE, Landmark, VisibilityError
 from labeling.visibility.registration import Anchor, structure_of
 from labeling.visibility.settings import DEFAULT_THRESHOLDS, METHODS
-
-__all__ = [
-    "Reference",
-    "Sighted",
-    "Sighting",
-    "clarity",
-    "eroded",
-    "patch",
-    "picture_quality",
-    "scaled",
-    "sight",
-]
 
 DOUBT_CORRELATION, DOUBT_LEVELS = 0.15, 8.0  # how near its threshold a score is doubtful
 ALIKE_FIT = 0.5  # of the best reference's fit: others this good are asked about each landmark too

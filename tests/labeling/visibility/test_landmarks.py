@@ -1,12 +1,7 @@
 import pytest
 
-from labeling.visibility.landmarks import (
-    Landmark,
-    VisibilityError,
-    check_inside,
-    read_landmarks,
-    read_states,
-)
+from labeling.visibility.landmarks import check_inside, read_landmarks, read_states
+from labeling.visibility.records import Landmark, VisibilityError
 
 CAFE = Landmark("Café", 310.5, (8, 5, 24, 24), "NE", "night")
 HEADER = "name,distance,x,y,width,height,direction,use\n"

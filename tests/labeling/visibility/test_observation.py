@@ -4,12 +4,8 @@ from datetime import UTC, datetime
 
 import pytest
 
-from labeling.visibility.observation import (
-    join,
-    read_field_map,
-    read_observation,
-    write_observation,
-)
+from labeling.visibility.field_map import read_field_map
+from labeling.visibility.observation import join, read_observation, write_observation
 from labeling.visibility.records import Landmark, Mark, Observation, View, VisibilityError
 from labeling.visibility.sun import light_at
 

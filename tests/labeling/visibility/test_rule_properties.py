@@ -5,9 +5,9 @@ from hypothesis import strategies as st
 from metar.Metar import Metar
 
 from labeling.visibility.compass import octant_of
-from labeling.visibility.groups import round_down
+from labeling.visibility.groups import group_for, round_down, statute_miles
 from labeling.visibility.records import Landmark, Mark, View
-from labeling.visibility.rules import decisive, group_for, report, statute_miles
+from labeling.visibility.rules import decisive, report
 
 seeded = settings(derandomize=True, database=None, deadline=None, max_examples=80)
 distances = st.integers(1, 1600) | st.integers(1, 30_000)

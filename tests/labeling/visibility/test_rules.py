@@ -4,8 +4,9 @@ from dataclasses import asdict, replace
 import pytest
 
 from labeling.visibility.compass import OCTANTS, azimuth_of, name_of
+from labeling.visibility.groups import group_for, statute_miles
 from labeling.visibility.records import Landmark, Mark, View, VisibilityError
-from labeling.visibility.rules import FLAGS, crossings, group_for, report, statute_miles
+from labeling.visibility.rules import FLAGS, crossings, report
 
 
 def view(azimuth, visible=(), obscured=(), **more):

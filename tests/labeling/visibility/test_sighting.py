@@ -3,10 +3,11 @@ import numpy as np
 import pytest
 
 from labeling.simulator.airport import draw_view
+from labeling.visibility.patches import eroded, patch
 from labeling.visibility.records import Landmark, VisibilityError
 from labeling.visibility.rules import counts
 from labeling.visibility.settings import operating_threshold
-from labeling.visibility.sighting import Reference, clarity, eroded, patch, sight
+from labeling.visibility.sighting import Reference, clarity, sight
 
 LAMP = Landmark("Lamp", 900, (148, 108, 24, 24))
 
