@@ -4,7 +4,8 @@ make bench [ARGS="--scenedetect PROGRAM"]
 
 Each row stands beside a baseline on the large input: a peer, a plain script that does the least of
 the same work, or for calls and pages an empty request. A row is remarked on if it grows faster than
-its input, or keeps a person waiting for over 200 ms without showing progress.
+its input, or keeps a person waiting for over 200 ms without showing progress. Whether a command or
+a call shows progress is stated here, not observed.
 """
 
 import argparse
@@ -26,6 +27,7 @@ from benchmarks.workload import Workload, workload
 from tests.support.site import Site, until
 
 GROWTH, PATIENCE = 10, 0.2
+SILENT = ("--help", "report", "status", "doctor")  # the commands that have no progress bar
 EACH_FILE = "import sys, pathlib\nfor path in sorted(pathlib.Path(sys.argv[1]).iterdir()): "
 PLAIN = {
     "Python's start": "pass",
@@ -113,7 +115,7 @@ def commands(site: Site, load: Workload, scenedetect: str | None) -> Timings:
             )
         own = seconds(partial(site.run, *words.split()), repeats)
         timings["Command", feature] = Timing(
-            own, baseline, baselines[baseline, of], words != "--help"
+            own, baseline, baselines[baseline, of], words.split()[0] not in SILENT
         )
 
     videos, images, scans = load.videos, load.images, load.scans
