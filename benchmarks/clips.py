@@ -14,15 +14,20 @@ CAMERAS = 5
 
 
 def write_clips(folder: Path, count: int, first: int = 0) -> list[Path]:
-    """Copies of a few scenes, each with its number in a padding box, so that all hashes differ."""
+    """Copies of a few scenes."""
     folder.mkdir(parents=True)
     scenes = [_scene(folder / "scene.mp4", seed) for seed in range(SCENES)]
     paths = []
     for number in range(first, first + count):
         paths.append(path := folder / f"camera{number % CAMERAS}" / f"{number:06}.mp4")
         path.parent.mkdir(exist_ok=True)
-        path.write_bytes(scenes[number % SCENES] + b"\0\0\0\x10free" + number.to_bytes(8))
+        path.write_bytes(numbered(scenes[number % SCENES], number))
     return paths
+
+
+def numbered(mp4: bytes, number: int) -> bytes:
+    """With the number in a box that players skip, so that each copy has a hash of its own."""
+    return mp4 + b"\0\0\0\x10free" + number.to_bytes(8)
 
 
 def _scene(path: Path, seed: int) -> bytes:

@@ -19,7 +19,7 @@ from pathlib import Path
 
 import psycopg2
 
-from benchmarks.clips import cpu_seconds, descendants, write_clips
+from benchmarks.clips import cpu_seconds, descendants, numbered, write_clips
 from benchmarks.fabricated import fabricate, use_home
 from benchmarks.network_day import postgres_seconds
 from labeling.simulator.clip import Clip
@@ -54,9 +54,7 @@ def write_videos(folder: Path, count: int) -> None:
     clip = Clip(seed=1000, width=640, height=512, seconds=4, flashes=("branched",))
     write_clip(first := folder / "0.mp4", clip)
     for number in range(1, count):
-        (folder / f"{number}.mp4").write_bytes(
-            first.read_bytes() + b"\0\0\0\x10free" + number.to_bytes(8)
-        )
+        (folder / f"{number}.mp4").write_bytes(numbered(first.read_bytes(), number))
 
 
 def workers(args: argparse.Namespace) -> None:

@@ -21,6 +21,8 @@ from pathlib import Path
 import cv2
 import numpy as np
 
+from benchmarks.sighting import TORBOLE_REFERENCE
+from inference.studies.published import TLE_LABELS
 from labeling.simulator import airport, labelled
 from labeling.simulator.clip import Clip
 from labeling.simulator.encoding import encode
@@ -31,11 +33,7 @@ Import = list[object]  # what follows `skysift import WORKFLOW`
 
 SCENES = {"directional": 20, "all_sky": 10}  # each is one video, with four samples of each class
 FILMED = (320, 240)
-# The TLE paper's originals.
-EVENTS = {"Blue Jet": 6, "Elve": 30, "Gigantic Jet": 49, "Halo": 9, "Sprite": 364}
-EVENTS |= {"Sprite-Halo": 50, "Sprite-Jellyfish": 21}
 NIGHTS, MOST_SHIFT = 40, 10
-TORBOLE_REFERENCE = "2020-12-17T012750.jpg"
 
 
 def write_table(path: Path, header: str, rows: Iterable[Iterable[object]]) -> Path:
@@ -68,7 +66,7 @@ def storm(folder: Path, data: Path) -> Iterator[Import]:
 
 def events(folder: Path, data: Path) -> Iterator[Import]:
     def photograph() -> Iterator[tuple[str, str, str]]:
-        for label, count in EVENTS.items():
+        for label, count in TLE_LABELS.items():
             for seed in range(count):
                 name = f"{label}-{seed}.jpg"
                 cv2.imwrite(str(folder / name), draw_tle(label, seed)[0])

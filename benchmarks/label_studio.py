@@ -20,21 +20,19 @@ import sys
 import tempfile
 import time
 from collections.abc import Callable
-from concurrent.futures import ThreadPoolExecutor
 from contextlib import closing, suppress
 from functools import partial
 from pathlib import Path
 
-import cv2
-import numpy as np
 import psycopg2
 from playwright.sync_api import Page, sync_playwright
 
+from benchmarks.clips import descendants, megabytes
 from benchmarks.label_studio_tools import LabelStudio, Skysift, Tool, annotation
-from labeling.simulator.tle import CLASSES, draw_tle
+from benchmarks.workload import simulated_skies
+from labeling.simulator.tle import CLASSES
 from tests.support.servers import Postgres
 
-SKIES = 40  # drawn by the simulator. Each image is one of them, shifted and brightened its own way.
 CALLS, TIMED_PRESSES, HURRIED_PRESSES = 15, 40, 20
 PACES = (300, 100)  # milliseconds between labels
 LEAST_WAITING = CALLS + TIMED_PRESSES + HURRIED_PRESSES * len(PACES) + 5
@@ -60,26 +58,6 @@ STOPWATCH = """() => {
 }"""
 
 Figures = dict[str, float]  # by each row's title, which ends in its unit
-
-
-def simulate(cache: Path, count: int) -> Path:
-    """A folder of 640x480 JPEGs, all different."""
-    folder, draft = cache / f"skies-{count}", cache / "skies-draft"
-    if folder.exists():
-        return folder
-    shutil.rmtree(draft, ignore_errors=True)
-    draft.mkdir(parents=True)
-
-    def write(number: int) -> None:
-        turn = number // SKIES
-        picture = np.roll(skies[number % SKIES], turn % 640, axis=1)
-        picture = cv2.convertScaleAbs(picture, beta=turn // 640)
-        cv2.imwrite(str(draft / f"{number:07}.jpg"), picture, [cv2.IMWRITE_JPEG_QUALITY, 85])
-
-    with ThreadPoolExecutor(os.cpu_count()) as threads:
-        skies = list(threads.map(lambda n: draw_tle(CLASSES[n % len(CLASSES)], n)[0], range(SKIES)))
-        list(threads.map(write, range(count)))
-    return draft.rename(folder)
 
 
 def write_tasks(pictures: Path, labelled: int, path: Path) -> None:
@@ -117,14 +95,6 @@ def stop(server: subprocess.Popen) -> None:
         os.killpg(server.pid, signal.SIGKILL)
 
 
-def memory(pid: int) -> float:
-    """PSS in MB, of a process and all that descend from it."""
-    lines = Path(f"/proc/{pid}/smaps_rollup").read_text().splitlines()
-    own = sum(int(line.split()[1]) for line in lines if line.startswith("Pss:")) * 1024 / 1e6
-    lists = Path(f"/proc/{pid}/task").glob("*/children")
-    return own + sum(memory(int(child)) for one in lists for child in one.read_text().split())
-
-
 def measure_bulk(tool: Tool, tasks: Path, labelled: int) -> Figures:
     figures = {}
     figures["First start, s"], server = timed(partial(start, tool))
@@ -137,7 +107,7 @@ def measure_bulk(tool: Tool, tasks: Path, labelled: int) -> Figures:
         figures["Restart, s"], server = timed(partial(start, tool))
         tool.save(tool.next())
         time.sleep(5)
-        return figures | {"Idle memory (PSS), MB": memory(server.pid)}
+        return figures | {"Idle memory (PSS), MB": megabytes(descendants(server.pid))}
     finally:
         stop(server)
 
@@ -225,7 +195,7 @@ def main() -> None:
     args = parser.parse_args()
     if args.images < 2 * LEAST_WAITING:
         parser.error(f"it takes at least {2 * LEAST_WAITING} images")
-    pictures = simulate(args.cache.resolve(), args.images)
+    pictures = simulated_skies(args.cache.resolve(), args.images)
     labelled = args.images - max(LEAST_WAITING, args.images // 10)
     with tempfile.TemporaryDirectory() as name:
         scratch, results = Path(name), []

@@ -24,8 +24,8 @@ import torch
 import torchvision
 from PIL import Image
 from torchvision import transforms
-from trials import fit, guess, keyed, parse, simulated
 
+from benchmarks.trials import fit, guess, keyed, parse, simulated
 from inference import folders
 from inference.catalogue import CATALOGUE, IMAGENET_MEAN, IMAGENET_STD
 from inference.prediction import Predictor

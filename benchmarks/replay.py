@@ -14,11 +14,12 @@ from datetime import timedelta
 from pathlib import Path
 
 from benchmarks.fabricated import STROKES_A_VIDEO, fabricate, use_home
+from inference.studies.published import LIGHTNING_LABELS
 from labeling.media.encoding import encode
 from labeling.simulator.labelled import draw_sample
 
 # The paper's counts, with as many false pulses as a third of the flashes.
-MIX = {"Clear": 279, "Blur": 3796, "Weak": 4357, "Living": 97, "None": 2800}
+MIX = LIGHTNING_LABELS | {"None": 2800}
 FIRST_SEED = 2_000_000
 STORM, BATCH = 500, 50
 

@@ -11,8 +11,7 @@ import tempfile
 from pathlib import Path
 from statistics import fmean, median
 
-from trials import fit, guess, overlap, parse, simulated
-
+from benchmarks.trials import fit, guess, overlap, parse, simulated
 from inference.metrics import evaluate
 from inference.recipes import recipe_for
 from labeling.simulator import labelled, tle

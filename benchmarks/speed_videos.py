@@ -5,6 +5,7 @@ from collections.abc import Callable
 from functools import partial
 from pathlib import Path
 
+from labeling.files import writing
 from labeling.simulator.clip import Clip
 from labeling.simulator.recording import write_clip
 
@@ -35,7 +36,6 @@ HIGH_BITRATE = {
 
 def short_videos(folder: Path, *, high_bitrate: bool = False) -> dict[str, Path]:
     """The same 30 seconds in each codec. The raw one takes 3.5 GB."""
-    folder.mkdir(parents=True, exist_ok=True)
     raw = _kept(folder / "raw.avi", lambda path: write_clip(path, CLIP))
     videos = {
         codec: _kept(folder / name, partial(_ffmpeg, "-i", raw, *options.split()))
@@ -53,9 +53,8 @@ def long_video(short: Path, minutes: int) -> Path:
 
 def _kept(path: Path, write: Callable[[Path], object]) -> Path:
     if not path.exists():
-        # Under another name until it is whole, or an interrupted run would leave a short file.
-        write(unfinished := path.with_stem(f"{path.stem}_unfinished"))
-        unfinished.rename(path)
+        with writing(path) as draft:
+            write(draft)
     return path
 
 

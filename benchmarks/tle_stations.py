@@ -17,8 +17,7 @@ from dataclasses import replace
 from pathlib import Path
 from statistics import fmean, median
 
-from trials import VAL_EVERY, fit, guess, keyed, overlap, parse
-
+from benchmarks.trials import VAL_EVERY, fit, guess, keyed, overlap, parse
 from inference.recipes import recipe_for
 from inference.records import Box, Example
 

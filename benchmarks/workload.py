@@ -1,7 +1,9 @@
 """Simulated files for all three workflows, in any amount."""
 
 import os
+import shutil
 from collections.abc import Sequence
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
 from datetime import datetime, timedelta
 from functools import cache
@@ -10,14 +12,16 @@ from pathlib import Path
 import cv2
 import numpy as np
 
-from benchmarks.label_studio import simulate
+from benchmarks.clips import numbered
 from labeling.simulator.airport import DIRECTIONS, airport_landmarks, draw_view
 from labeling.simulator.clip import Clip
 from labeling.simulator.recording import write_clip
-from labeling.simulator.tle import CLASSES
-from labeling.visibility.observation import Mark, Observation, View, write_observation
+from labeling.simulator.tle import CLASSES, draw_tle
+from labeling.visibility.observation import write_observation
+from labeling.visibility.records import Mark, Observation, View
 
 VIDEOS, IMAGES, SCANS, OBSERVATIONS = 4, 200, 2, 30  # at a scale of 1
+SKIES = 40  # drawn by the simulator. Each image is one of them, shifted and brightened its own way.
 LABELLED = 0.8  # of the images
 SEED = 7000  # no detector or model was tuned near it
 FOG_METRES = 3000
@@ -38,7 +42,7 @@ class Workload:
 
 
 def workload(folder: Path, scale: int) -> Workload:
-    images = simulate(folder, IMAGES * scale)
+    images = simulated_skies(folder, IMAGES * scale)
     labelled = sorted(images.iterdir())[: int(LABELLED * IMAGES * scale)]
     rows = (
         f"{images.name}/{one.name},{CLASSES[n % len(CLASSES)]}" for n, one in enumerate(labelled)
@@ -59,6 +63,26 @@ def workload(folder: Path, scale: int) -> Workload:
         north_landmarks=_landmarks(folder / "north.csv", ["N"]),
         observations=_observations(folder, scale),
     )
+
+
+def simulated_skies(cache: Path, count: int) -> Path:
+    """A folder of 640x480 JPEGs, all different."""
+    folder, draft = cache / f"skies-{count}", cache / "skies-draft"
+    if folder.exists():
+        return folder
+    shutil.rmtree(draft, ignore_errors=True)
+    draft.mkdir(parents=True)
+
+    def write(number: int) -> None:
+        turn = number // SKIES
+        picture = np.roll(skies[number % SKIES], turn % 640, axis=1)
+        picture = cv2.convertScaleAbs(picture, beta=turn // 640)
+        cv2.imwrite(str(draft / f"{number:07}.jpg"), picture, [cv2.IMWRITE_JPEG_QUALITY, 85])
+
+    with ThreadPoolExecutor(os.cpu_count()) as threads:
+        skies = list(threads.map(lambda n: draw_tle(CLASSES[n % len(CLASSES)], n)[0], range(SKIES)))
+        list(threads.map(write, range(count)))
+    return draft.rename(folder)
 
 
 def _landmarks(path: Path, directions: Sequence[str]) -> Path:
@@ -93,9 +117,7 @@ def _videos(folder: Path, scale: int) -> Path:
             write_clip(
                 source, Clip(seed=SEED + number, width=640, height=480, seconds=4, flashes=flashes)
             )
-        # A box that players skip makes each copy another file.
-        padding = (24).to_bytes(4) + b"free" + os.urandom(16)
-        (videos / f"{number:03}.mp4").write_bytes(source.read_bytes() + padding)
+        (videos / f"{number:03}.mp4").write_bytes(numbered(source.read_bytes(), number))
     return videos
 
 
