@@ -27,7 +27,7 @@ from benchmarks.workload import Workload, workload
 from tests.support.site import Site, until
 
 GROWTH, PATIENCE = 10, 0.2
-SILENT = ("--help", "report", "status", "doctor")  # the commands that have no progress bar
+SILENT = ("--help",)  # the others have a bar, or say what they are doing
 EACH_FILE = "import sys, pathlib\nfor path in sorted(pathlib.Path(sys.argv[1]).iterdir()): "
 PLAIN = {
     "Python's start": "pass",

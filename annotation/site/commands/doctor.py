@@ -5,7 +5,7 @@ from argparse import ArgumentParser, Namespace
 from collections.abc import Iterator
 from dataclasses import asdict
 
-from annotation.site.console import UsageError, print_table
+from annotation.site.console import UsageError, meanwhile, print_table
 from annotation.site.doctor.finding import Finding
 from annotation.site.doctor.machine import codecs, gpu
 from annotation.site.doctor.services import broker, database, storage
@@ -24,7 +24,9 @@ def run(args: Namespace) -> int:
         _show("Check", "State", "Found")
     faulty = False
     for name in args.checks or CHECKS:
-        for finding in _findings(name):
+        with meanwhile(f"Checking the {name}..."):
+            findings = list(_findings(name))
+        for finding in findings:
             faulty |= finding.state == "fault"
             if args.json:
                 print(json.dumps({"check": name, **asdict(finding)}), flush=True)

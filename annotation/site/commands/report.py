@@ -1,12 +1,11 @@
 """`skysift report`: the METAR visibility group from observation XML. It needs no database."""
 
 from argparse import ArgumentParser, Namespace
-from collections import defaultdict
 from collections.abc import Iterator
 from dataclasses import asdict
 from pathlib import Path
 
-from annotation.site.console import Row, UsageError, report
+from annotation.site.console import Row, UsageError, progress, report
 from labeling.media.folders import Found, find_files
 from labeling.visibility import rules
 from labeling.visibility.field_map import FieldMap, read_field_map
@@ -48,12 +47,13 @@ def run(args: Namespace) -> int:
 
 def _rows(paths: list[str], field_map: FieldMap | None, light: str | None) -> Iterator[Row]:
     """A line per file. A file of one view gets the report of its whole rotation."""
-    files = [(found.path, _read(found, field_map)) for found in find_files(paths) if _is_xml(found)]
-    parts = defaultdict(list)
-    for _, content in files:
-        if isinstance(content, Observation) and len(content.views) == 1:
-            parts[rotation_of(content)].append(content)
-    rotations = {key: join(views)[0] for key, views in parts.items() if key}
+    wanted, files = list(filter(_is_xml, find_files(paths))), []
+    with progress("Reading", len(wanted)) as advance:
+        for found in wanted:
+            files.append((found.path, _read(found, field_map)))
+            advance(len(files))
+    parts = (one for _, one in files if isinstance(one, Observation) and len(one.views) == 1)
+    rotations = {rotation_of(whole): whole for whole in join(parts)}
     for path, content in files:
         if isinstance(content, str):
             yield {"file": path, "error": content}
