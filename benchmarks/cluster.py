@@ -19,9 +19,10 @@ from pathlib import Path
 
 import psycopg2
 
-from benchmarks.clips import cpu_seconds, descendants, numbered, write_clips
+from benchmarks.clips import numbered, write_clips
 from benchmarks.fabricated import fabricate, use_home
 from benchmarks.network_day import postgres_seconds
+from benchmarks.processes import cpu_seconds, descendants
 from labeling.simulator.clip import Clip
 from labeling.simulator.recording import write_clip
 from tests.support.servers import Postgres, Redis

@@ -8,7 +8,7 @@ import time
 import urllib.request
 from pathlib import Path
 
-from benchmarks.clips import cpu_seconds, descendants, megabytes
+from benchmarks.processes import cpu_seconds, descendants, megabytes
 from tests.support.site import Site, until
 
 RESTING_SECONDS = 10

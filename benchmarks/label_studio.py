@@ -27,8 +27,8 @@ from pathlib import Path
 import psycopg2
 from playwright.sync_api import Page, sync_playwright
 
-from benchmarks.clips import descendants, megabytes
 from benchmarks.label_studio_tools import LabelStudio, Skysift, Tool, annotation
+from benchmarks.processes import descendants, megabytes
 from benchmarks.workload import simulated_skies
 from labeling.simulator.tle import CLASSES
 from tests.support.servers import Postgres

@@ -18,7 +18,8 @@ from pathlib import Path
 import psycopg2
 
 from annotation.jobs.cores import cores
-from benchmarks.clips import SCENES, cpu_seconds, descendants, megabytes, write_clips
+from benchmarks.clips import SCENES, write_clips
+from benchmarks.processes import cpu_seconds, descendants, megabytes
 from labeling.lightning.screening import measure
 from tests.support.servers import Postgres
 from tests.support.site import Site

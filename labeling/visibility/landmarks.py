@@ -10,15 +10,6 @@ from labeling.visibility.field_map import FieldMap
 from labeling.visibility.observation import read_observation
 from labeling.visibility.records import Landmark, VisibilityError
 
-__all__ = [
-    "Landmark",
-    "StateRow",
-    "VisibilityError",
-    "check_inside",
-    "read_landmarks",
-    "read_states",
-]
-
 SUM_ROWS = ("total", "totals", "grand total", "sum")
 
 

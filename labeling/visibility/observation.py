@@ -10,7 +10,7 @@ from xml.etree.ElementTree import Element, SubElement, indent, tostring
 from labeling.media.xml import XmlError, read_xml
 from labeling.visibility.compass import azimuth_of, name_of
 from labeling.visibility.entries import BOX_FIELDS, Entry, Roster
-from labeling.visibility.field_map import FieldMap, read_field_map
+from labeling.visibility.field_map import FieldMap
 from labeling.visibility.records import (
     OBSCURED,
     QUALITIES,
@@ -20,17 +20,6 @@ from labeling.visibility.records import (
     View,
     VisibilityError,
 )
-
-__all__ = [
-    "FieldMap",
-    "Mark",
-    "Observation",
-    "View",
-    "join",
-    "read_field_map",
-    "read_observation",
-    "write_observation",
-]
 
 VERSION = "1"
 MAX_VIEWS = 360

@@ -10,18 +10,6 @@ from labeling.visibility.groups import UNKNOWN, group_for, round_down, statute_m
 from labeling.visibility.horizon import Sector, prevailing_of, sectors_of
 from labeling.visibility.records import UNUSABLE, VISIBLE, Mark, View
 
-__all__ = [
-    "ALERTS",
-    "FLAGS",
-    "Report",
-    "counts",
-    "crossings",
-    "decisive",
-    "group_for",
-    "report",
-    "statute_miles",
-]
-
 ALERTS = (800, 1500, 3000, 5000)  # metres: crossing one calls for a special report
 MINIMUM_ALWAYS_BELOW = 1500  # metres
 MINIMUM_ONLY_BELOW = 5000  # metres, and then only if under half the prevailing value

@@ -9,8 +9,8 @@ from annotation.site.console import Row, UsageError, progress, report
 from labeling.media.folders import find_files
 from labeling.media.image import ImageError, is_image_candidate, load_image
 from labeling.visibility.compass import azimuth_of
-from labeling.visibility.landmarks import Landmark, VisibilityError, read_landmarks
-from labeling.visibility.records import OBSCURED
+from labeling.visibility.landmarks import read_landmarks
+from labeling.visibility.records import OBSCURED, Landmark, VisibilityError
 from labeling.visibility.settings import DEFAULT_THRESHOLDS, METHODS
 from labeling.visibility.sighting import Reference, check_alike, sight
 

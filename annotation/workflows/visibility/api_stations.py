@@ -18,7 +18,7 @@ from annotation.core.endpoints import ProjectEndpoint
 from annotation.workflows.visibility import advice, scans, serializers, stations
 from annotation.workflows.visibility.models import Landmark, Reference, Station, View
 from annotation.workflows.visibility.refusals import naming, size_of
-from labeling.visibility import landmarks
+from labeling.visibility import landmarks, records
 from labeling.visibility.compass import name_of
 
 
@@ -138,7 +138,7 @@ class Landmarks(ViewEndpoint):
         """Add a landmark. One that it `replaces` is retired, so that old scans stay true."""
         view, fields = self.get_object(), self.validated()
         replaces, box = fields.pop("replaces"), tuple(fields.pop("box"))
-        landmark = stations.draw_landmark(view, landmarks.Landmark(box=box, **fields), replaces)
+        landmark = stations.draw_landmark(view, records.Landmark(box=box, **fields), replaces)
         scans.set_up_changed(view.station, view)
         return Response(self.get_serializer(landmark).data, 201)
 

@@ -13,8 +13,9 @@ from annotation.workflows.stills import read_still
 from labeling.media.folders import Found
 from labeling.media.image import ImageError, is_image_candidate
 from labeling.visibility.compass import azimuth_of
-from labeling.visibility.landmarks import VisibilityError
-from labeling.visibility.observation import FieldMap, Observation, read_observation
+from labeling.visibility.field_map import FieldMap
+from labeling.visibility.observation import read_observation
+from labeling.visibility.records import Observation, VisibilityError
 
 
 @dataclass(frozen=True)

@@ -17,8 +17,8 @@ from annotation.workflows.visibility.judging import sightings_of, views_of
 from annotation.workflows.visibility.models import PATCH_PIXELS, STATE_OF, Scan, Sighting
 from labeling.batches import batches
 from labeling.files import writing
-from labeling.visibility.landmarks import Landmark
-from labeling.visibility.observation import Observation, write_observation
+from labeling.visibility.observation import write_observation
+from labeling.visibility.records import Landmark, Observation
 
 if TYPE_CHECKING:
     from labeling.media.pixels import Pixels

@@ -20,10 +20,10 @@ from annotation.workflows.visibility.arrivals import ObservationFile, PictureFil
 from annotation.workflows.visibility.models import Scan, ScanImage, Station, View
 from annotation.workflows.visibility.refusals import cause_of
 from labeling.media.folders import Found
-from labeling.visibility import observation
 from labeling.visibility.compass import azimuth_of, name_of
-from labeling.visibility.landmarks import StateRow, VisibilityError
-from labeling.visibility.records import UNUSABLE
+from labeling.visibility.field_map import FieldMap
+from labeling.visibility.landmarks import StateRow
+from labeling.visibility.records import UNUSABLE, Mark, VisibilityError
 
 
 @dataclass
@@ -33,7 +33,7 @@ class Choices:
     project: Project
     station: str = ""
     name_pattern: str = ""
-    field_map: observation.FieldMap | None = None
+    field_map: FieldMap | None = None
     states: Mapping[str, Sequence[StateRow]] = field(default_factory=dict)  # by a picture's place
     table: str = ""  # that the states are from
     set_up: Callable[[str], None] | None = None  # awaits the station's name that the files give
@@ -181,7 +181,7 @@ def _rotation(station: Station, time: datetime, pictures: Mapping[str, PictureFi
 
 
 def _add_marks(
-    view: View, image: ScanImage, marks: Sequence[observation.Mark], source: Asset, *, current: bool
+    view: View, image: ScanImage, marks: Sequence[Mark], source: Asset, *, current: bool
 ) -> None:
     rows = stations.place(view, [mark.landmark for mark in marks], current=current, revive=False)
     items = scans.add_sightings(image, image.asset or source, rows)

@@ -22,9 +22,8 @@ from annotation.workflows.visibility.models import (
     Sighting,
     Station,
 )
-from labeling.visibility import observation, rules
-from labeling.visibility.landmarks import Landmark
-from labeling.visibility.records import OBSCURED, VISIBLE
+from labeling.visibility import groups, records, rules
+from labeling.visibility.records import OBSCURED, VISIBLE, Landmark
 
 TEN_KILOMETRES_CODE = 9999  # what an observer types for 10 km or more
 CNN_THRESHOLD, CNN_DOUBT = 0.5, 0.25  # the chance of "visible", and how near to it is doubtful
@@ -103,7 +102,7 @@ def _by_model(station: Station, chance: float) -> tuple[str, bool]:
 
 def views_of(
     scan: Scan, seen: list[Seen], states: Mapping[int, str], unusable: Collection[int]
-) -> list[observation.View]:
+) -> list[records.View]:
     """Every view of the station, since one that is missing still owns its share of the horizon."""
     marks = defaultdict(list)
     for one in seen:
@@ -112,11 +111,11 @@ def views_of(
             (Landmark(one.name, one.distance, box, use=one.use), states.get(one.item, ""))
         )
     return [
-        observation.View(
+        records.View(
             view.direction,
             view.azimuth,
             quality="unusable" if view.pk in unusable else "good",
-            marks=tuple(observation.Mark(*pair) for pair in marks[view.pk]),
+            marks=tuple(records.Mark(*pair) for pair in marks[view.pk]),
         )
         for view in scan.station.views.all()
     ]
@@ -203,8 +202,8 @@ def _apply(override: Override, report: Report) -> None:
         )
     if override.prevailing == TEN_KILOMETRES_CODE:
         override = replace(override, prevailing=10_000)
-    report.metar = rules.group_for(
+    report.metar = groups.group_for(
         override.prevailing, override.minimum, override.direction or None
     )
     report.prevailing, report.reason = override.prevailing, override.reason
-    report.statute_miles = rules.statute_miles(override.prevailing)
+    report.statute_miles = groups.statute_miles(override.prevailing)

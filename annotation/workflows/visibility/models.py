@@ -8,7 +8,7 @@ from annotation.accounts.models import User
 from annotation.core import file_names
 from annotation.core.models import Asset, Item, Project, Unit, between
 from annotation.jobs.models import Job
-from labeling.visibility import landmarks
+from labeling.visibility import records
 from labeling.visibility.records import OBSCURED, VISIBLE
 from labeling.visibility.settings import METHODS
 from labeling.visibility.sun import LIGHTS, light_at
@@ -88,9 +88,9 @@ class Landmark(models.Model):
     class Meta:
         ordering = ["distance", "pk"]
 
-    def plain(self, direction: str) -> landmarks.Landmark:
+    def plain(self, direction: str) -> records.Landmark:
         box = (self.box[0], self.box[1], self.box[2], self.box[3]) if self.box else None
-        return landmarks.Landmark(self.name, self.distance, box, direction, self.use)
+        return records.Landmark(self.name, self.distance, box, direction, self.use)
 
 
 class Reference(models.Model):

@@ -15,8 +15,8 @@ from annotation.core.file_names import validate_pattern
 from annotation.core.models import Project
 from annotation.workflows.visibility import scans, stations
 from annotation.workflows.visibility.refusals import naming, size_of
+from labeling.visibility.field_map import read_field_map
 from labeling.visibility.landmarks import read_landmarks, read_states
-from labeling.visibility.observation import read_field_map
 
 
 def add_arguments(parser: ArgumentParser) -> None:

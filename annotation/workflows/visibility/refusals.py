@@ -6,7 +6,7 @@ from pathlib import Path
 
 from django.core.exceptions import ValidationError
 
-from labeling.visibility.landmarks import VisibilityError
+from labeling.visibility.records import VisibilityError
 
 
 def cause_of(error: Exception) -> str:

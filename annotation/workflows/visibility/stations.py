@@ -11,7 +11,7 @@ from annotation.core.assets import keep, original_path
 from annotation.core.models import Asset, Project
 from annotation.workflows.feeds import change_feed
 from annotation.workflows.visibility.models import Landmark, Reference, Station, View
-from labeling.visibility import landmarks
+from labeling.visibility import landmarks, records
 from labeling.visibility.compass import azimuth_of
 
 DEFAULT_NAME, DEFAULT_DIRECTION = "default", "N"
@@ -77,15 +77,15 @@ def fit_picture(view: View, width: int, height: int) -> None:
         view.save(update_fields=["width", "height"])
 
 
-def _check_inside(marks: Sequence[landmarks.Landmark], width: int, height: int) -> None:
+def _check_inside(marks: Sequence[records.Landmark], width: int, height: int) -> None:
     try:
         landmarks.check_inside([mark for mark in marks if mark.box], width, height)
-    except landmarks.VisibilityError as error:
+    except records.VisibilityError as error:
         raise ValidationError(str(error)) from error
 
 
 def place(
-    view: View, marks: Sequence[landmarks.Landmark], *, current: bool = True, revive: bool = True
+    view: View, marks: Sequence[records.Landmark], *, current: bool = True, revive: bool = True
 ) -> list[Landmark]:
     """The rows for these landmarks. If `current`, each replaces another of the same name.
 
@@ -119,13 +119,13 @@ def place(
 
 
 @transaction.atomic
-def add_landmarks(station: Station, marks: Sequence[landmarks.Landmark]) -> None:
+def add_landmarks(station: Station, marks: Sequence[records.Landmark]) -> None:
     for direction in dict.fromkeys(mark.direction for mark in marks):
         place(view_towards(station, direction), [m for m in marks if m.direction == direction])
 
 
 @transaction.atomic
-def draw_landmark(view: View, mark: landmarks.Landmark, replaces: int | None) -> Landmark:
+def draw_landmark(view: View, mark: records.Landmark, replaces: int | None) -> Landmark:
     view.landmarks.filter(pk=replaces or 0).update(retired=True)
     if any(one.name.casefold() == mark.name.casefold() for one in active(view)):
         raise ValidationError(f"This view already has a landmark named {mark.name}.")

@@ -15,7 +15,7 @@ from annotation.workflows.visibility import scans
 from annotation.workflows.visibility.judging import proposed_report
 from annotation.workflows.visibility.models import CLASS_OF, CNN, Scan, ScanImage, Sighting
 from labeling.media.image import ImageError, load_image
-from labeling.visibility.landmarks import Landmark, VisibilityError
+from labeling.visibility.records import Landmark, VisibilityError
 from labeling.visibility.settings import METHODS
 from labeling.visibility.sighting import Reference, clarity, picture_quality, sight
 
