@@ -43,3 +43,9 @@ export function newId() {
   const bytes = crypto.getRandomValues(new Uint8Array(16));
   return [...bytes].map((byte) => byte.toString(16).padStart(2, "0")).join("");
 }
+
+/** Undo an action and wait for that, on a page with no outbox. A large one takes its time. */
+export async function undoNow(undoes) {
+  const [{ error }] = await api("POST", "actions/", [{ id: newId(), kind: "undo", undoes }], { signal: null });
+  if (error) throw new ApiError(200, { error });
+}

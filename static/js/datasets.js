@@ -1,8 +1,8 @@
 // The forms that freeze and export carry a version, or the page's filter with the ticked sources.
 import { api } from "./api.js";
-import { $, $$, fieldsOf, notify } from "./dom.js";
+import { $, $$, notify } from "./dom.js";
+import { onSubmit } from "./forms.js";
 import { refreshSoon } from "./live.js";
-import { attempt } from "./page.js";
 
 function chosenFilter() {
   const boxes = $$("#choice [type=checkbox]");
@@ -12,17 +12,13 @@ function chosenFilter() {
 }
 
 for (const form of $$("form[data-posts]")) {
-  form.addEventListener("submit", (event) => {
-    event.preventDefault();
-    // The version is no field of the form: one named "dataset" would hide `form.dataset`.
-    const { posts, version, then } = form.dataset;
-    attempt(form, async () => {
-      const which = version ? { dataset: version } : { filter: chosenFilter() };
-      const made = await api("POST", posts, { ...fieldsOf(form), ...which });
-      if (then) return location.assign(then.replace("{id}", made.id));
-      notify("The export has begun.");
-      refreshSoon();
-    });
+  // The version is no field of the form: one named "dataset" would hide `form.dataset`.
+  const { posts, version, then } = form.dataset;
+  onSubmit(form, async (fields) => {
+    const made = await api("POST", posts, { ...fields, ...(version ? { dataset: version } : { filter: chosenFilter() }) });
+    if (then) return location.assign(then.replace("{id}", made.id));
+    notify("The export has begun.");
+    refreshSoon();
   });
 }
 

@@ -59,15 +59,11 @@ function start(canvas) {
   });
   $("#save-mask").addEventListener("click", async () => {
     close();
-    try {
-      await api("PATCH", `cameras/${$("#mask").dataset.camera}/`, { mask: polygons });
-      saved = JSON.stringify(polygons);
-      notify("Mask saved. It applies to videos from now on.");
-      refresh();
-      draw();
-    } catch (error) {
-      notify(error.message, "error");
-    }
+    await api("PATCH", `cameras/${$("#mask").dataset.camera}/`, { mask: polygons });
+    saved = JSON.stringify(polygons);
+    notify("Mask saved. It applies to videos from now on.");
+    refresh();
+    draw();
   });
   draw();
 }

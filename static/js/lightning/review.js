@@ -37,10 +37,6 @@ review({
 
   show(item, next) {
     view = item.view;
-    $("#details").hidden = false;
-    $("#file").textContent = view.file;
-    $("#file").href = view.page;
-    $("#time").textContent = view.time?.replace("T", " ").replace("+00:00", " UTC") ?? "";
     trace.plot(view.trace);
     frames.stage.mark(view.width, view.height, view.box ? [view.box] : []);
     frames.open(view, view.frame);
@@ -57,6 +53,5 @@ review({
   clear() {
     clearTimeout(dwelling);
     frames.close();
-    $("#details").hidden = true;
   },
 });

@@ -67,14 +67,10 @@ $("#suggest").disabled = !tuning.suggestion.thresholds;
 $("#suggest").addEventListener("click", () => show(tuning.suggestion.thresholds));
 $("#defaults").addEventListener("click", () => show(tuning.defaults));
 $("#apply").addEventListener("click", async () => {
-  try {
-    tuning.thresholds = (await api("PATCH", path, { thresholds })).thresholds;
-    notify("Thresholds applied.");
-    refreshSoon();
-    show();
-  } catch (error) {
-    notify(error.message, "error");
-  }
+  tuning.thresholds = (await api("PATCH", path, { thresholds })).thresholds;
+  notify("Thresholds applied.");
+  refreshSoon();
+  show();
 });
 $(videos.size ? "#plots" : "#nothing").hidden = false;
 show();

@@ -1,5 +1,5 @@
 // The video page: look through any frame, and add a flash that screening missed.
-import { api, newId } from "../api.js";
+import { api, newId, undoNow } from "../api.js";
 import { $, $$, notify, wire } from "../dom.js";
 import "../keys.js";
 import { refresh } from "../live.js";
@@ -7,8 +7,7 @@ import { Frames } from "./frames.js";
 import { Trace } from "./trace.js";
 
 const path = `videos/${$("#video").dataset.video}/`;
-const complain = (error) => notify(error.message, "error");
-const presses = [];
+const presses = new Set();
 let video;
 let samples;
 
@@ -26,8 +25,7 @@ function goToAddress() {
 
 async function changed(message) {
   notify(message);
-  const undo = $('[data-do="undo"]');
-  undo.disabled = !presses.length;
+  $('[data-do="undo"]').disabled = !presses.size;
   refresh();
   samples = await api("GET", `${path}samples/`);
   frames.go(frames.frame);
@@ -38,32 +36,27 @@ async function add(label) {
   if (frame === null) return;
   const id = newId();
   const sample = await api("POST", `${path}samples/`, { id, frame, label });
-  presses.push(id);
+  presses.add(id);
   await changed(`${sample.frame === frame ? "Frame" : "The pulse at frame"} ${sample.frame} is labelled ${label}.`);
 }
 
 async function undo() {
-  await api("POST", "actions/", [{ id: newId(), kind: "undo", undoes: presses.at(-1) }]);
-  presses.pop();
+  const press = [...presses].at(-1);
+  await undoNow(press);
+  presses.delete(press);
   await changed("Undone.");
 }
 
-for (const button of $$("[data-label]")) {
-  button.addEventListener("click", () => add(button.dataset.label).catch(complain));
-}
-wire({ undo: () => undo().catch(complain) });
+for (const button of $$("[data-label]")) button.addEventListener("click", () => add(button.dataset.label));
+wire({ undo });
 addEventListener("hashchange", goToAddress);
 // The address may already name the frame that is clicked, and then it does not change.
 $("#samples").addEventListener("click", ({ target }) => {
   if (target.closest("a")?.href === location.href) goToAddress();
 });
 
-try {
-  let points;
-  [video, samples, points] = await Promise.all(["", "samples/", "trace/"].map((part) => api("GET", path + part)));
-  trace.plot(points);
-  frames.open(video);
-  goToAddress();
-} catch (error) {
-  complain(error);
-}
+let points;
+[video, samples, points] = await Promise.all(["", "samples/", "trace/"].map((part) => api("GET", path + part)));
+trace.plot(points);
+frames.open(video);
+goToAddress();

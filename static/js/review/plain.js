@@ -1,5 +1,4 @@
 // The review page's view of any workflow's item: its picture, and its box if it has one.
-import { $ } from "../dom.js";
 import { picture } from "../pictures.js";
 import { Stage } from "../stage.js";
 import { review } from "./review.js";
@@ -13,17 +12,11 @@ review({
 
   show({ view }) {
     const { image } = picture(view.picture);
-    image.alt = $("#file").textContent = view.file;
-    $("#time").textContent = view.time?.replace("T", " ").replace("+00:00", " UTC") ?? "";
-    $("#details").hidden = false;
+    image.alt = view.file;
     stage.fit();
     stage.mark(view.width || image.naturalWidth, view.height || image.naturalHeight, view.box ? [view.box] : []);
     stage.show(image);
     stage.calibrate(image);
     if (view.box) stage.closeIn(view.box);
-  },
-
-  clear() {
-    $("#details").hidden = true;
   },
 });

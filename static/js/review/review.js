@@ -18,7 +18,7 @@ const RELOAD_MS = 2000;
  * Start reviewing with a workflow's viewer, which has:
  *   pictureOf(item)   the address of the item's main picture
  *   show(item, next)  called once that picture is decoded; `next` may be undefined
- *   clear()
+ *   clear()           optional
  *   stage
  *   thumbnailOf(item) optional: for the other items of its unit
  *   marks()           optional: what else to save with the label, such as boxes
@@ -66,11 +66,11 @@ export function review(viewer) {
     screen.showChoices(item);
     screen.showSiblings(buffer.units[0], item, viewer.thumbnailOf ?? viewer.pictureOf, choose);
     if (onShow) {
-      viewer.show(item, upcoming().find((other) => other !== item));
       screen.showItem(item);
+      viewer.show(item, upcoming().find((other) => other !== item));
       heat.show(item);
     } else {
-      viewer.clear();
+      viewer.clear?.();
       if (item) awaitPicture(item, entry);
       else showEnd();
     }
@@ -175,7 +175,7 @@ export function review(viewer) {
   });
   $("#unskip").addEventListener("click", async () => {
     await outbox.flush();
-    await api("DELETE", "queue/skips/").catch((error) => notify(error.message, "error"));
+    await api("DELETE", "queue/skips/");
     buffer.refill();
   });
   addEventListener("pagehide", () => buffer.release());

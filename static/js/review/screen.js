@@ -3,7 +3,7 @@ import { $, $$, html, sureness } from "../dom.js";
 
 export function showCurtain(title, text = "", { waysOn = false, skipped = 0 } = {}) {
   $(".picture").removeAttribute("data-item");
-  $("#decided").hidden = $("#decided button").hidden = $("#proposal").hidden = true;
+  for (const part of $$("#details, #decided, #decided button, #proposal")) part.hidden = true;
   $("#curtain").hidden = false;
   $("#curtain h2").textContent = title;
   $("#curtain p").textContent = text;
@@ -14,6 +14,12 @@ export function showCurtain(title, text = "", { waysOn = false, skipped = 0 } = 
 export function showItem(item) {
   $(".picture").dataset.item = item.id;
   $("#curtain").hidden = true;
+  const { file, page, station, time } = item.view;
+  $("#details").hidden = false;
+  $("#file").textContent = file;
+  if (page) $("#file").href = page;
+  else $("#file").removeAttribute("href");
+  $("#time").textContent = [station, time?.replace("T", " ").replace("+00:00", " UTC")].filter(Boolean).join(" · ");
   const by = `by ${item.by === "model" ? "a model" : item.by || "you"}`;
   const flagged = item.state === "flagged" && `Flagged ${by}${item.comment ? `: ${item.comment}` : ""}`;
   $("#decided span").textContent = flagged || (item.label ? `Labelled ${item.label} ${by}` : "");
@@ -39,6 +45,9 @@ export function showSiblings(unit, current, pictureOf, choose) {
       return button;
     }),
   );
+  // A scan has dozens, which scroll so that the item's own details stay in view.
+  const here = $('#siblings [aria-current="true"]');
+  if (here) here.parentElement.scrollTop = here.offsetTop - here.offsetHeight;
 }
 
 export function showChoices(item) {

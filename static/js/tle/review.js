@@ -1,5 +1,5 @@
 // The review page's view of a TLE image.
-import { $, setPressed, wire } from "../dom.js";
+import { setPressed, wire } from "../dom.js";
 import { picture } from "../pictures.js";
 import { review } from "../review/review.js";
 import { Stage } from "../stage.js";
@@ -38,10 +38,6 @@ review({
 
   show(item) {
     view = item.view;
-    $("#details").hidden = false;
-    $("#file").textContent = view.file;
-    const time = view.time?.replace("T", " ").replace("+00:00", " UTC");
-    $("#time").textContent = [view.station, time].filter(Boolean).join(" · ");
     stage.fit();
     boxes.open(item);
     draw();
@@ -51,6 +47,5 @@ review({
   clear() {
     view = null;
     boxes.close();
-    $("#details").hidden = true;
   },
 });

@@ -131,10 +131,10 @@ function upToHere() {
 
 function judge(state) {
   if (!selected) return;
-  const [judged, pressing] = [selected, work.pressing];
-  work.set([[judged, state]]);
-  const next = pressing.includes(judged) && pressing.find((one) => one !== judged);
-  select(next || (view.landmarks[view.landmarks.indexOf(judged) + 1] ?? judged));
+  const [done, pressing] = [selected, work.pressing];
+  work.set([[done, state]]);
+  const next = pressing.includes(done) && pressing.find((one) => one !== done);
+  select(next || (view.landmarks[view.landmarks.indexOf(done) + 1] ?? done));
 }
 
 const neighbour = (list, one, step) => list.at((list.indexOf(one) + step) % list.length);
@@ -224,7 +224,7 @@ const actions = {
     $("#override").showModal();
   },
   publish: () => publish(null),
-  news: () => open(news).catch((error) => notify(error.message, "error")),
+  news: () => open(news),
 };
 wire(Object.fromEntries(Object.entries(actions).map(([name, act]) => [name, () => work && act()])));
 

@@ -8,6 +8,8 @@ const element = $("#plot");
 const { station, hours, units } = element.dataset;
 const alerts = JSON.parse($("#alerts").textContent);
 const { reports, proposed } = await api("GET", `stations/${station}/history/?hours=${hours}`);
+element.hidden = !reports.length && !proposed.length;
+$("#no-scans").hidden = !element.hidden;
 
 const seconds = ({ time }) => Date.parse(time) / 1000;
 const metres = ({ prevailing }) => (prevailing === null ? null : Math.max(FLOOR, prevailing));

@@ -1,7 +1,8 @@
 // Setting a view up: drag round a landmark to add it, and click one to change it.
 import { api } from "../api.js";
-import { $, fieldsOf, notify } from "../dom.js";
+import { $, notify } from "../dom.js";
 import { dragBoxes } from "../dragging.js";
+import { attempt, onSubmit } from "../forms.js";
 import "../keys.js";
 import { refresh } from "../live.js";
 import { picture } from "../pictures.js";
@@ -46,22 +47,15 @@ function edit(landmark, box = landmark.box) {
   $("#landmark").showModal();
 }
 
-async function save(request) {
-  try {
-    await request;
-    $("#landmark").close();
-    refresh();
-    await load();
-  } catch (error) {
-    $(".error", form).textContent = error.message;
-  }
+async function save(...request) {
+  await api(...request);
+  $("#landmark").close();
+  refresh();
+  await load();
 }
 
-form.addEventListener("submit", (event) => {
-  event.preventDefault();
-  save(api("POST", path, { ...fieldsOf(form), ...editing }));
-});
-$("#remove").addEventListener("click", () => save(api("DELETE", `${path}${editing.replaces}/`)));
+onSubmit(form, (fields) => save("POST", path, { ...fields, ...editing }));
+$("#remove").addEventListener("click", () => attempt(form, () => save("DELETE", `${path}${editing.replaces}/`)));
 $("#move").addEventListener("click", () => {
   moving = landmarks.find(({ id }) => id === editing.replaces);
   $("#landmark").close();
@@ -90,4 +84,4 @@ if (pictures) {
   });
   showPicture();
 }
-load().catch((error) => notify(error.message, "error"));
+load();

@@ -15,7 +15,10 @@ def test_dragging_a_threshold_previews_what_applying_it_does(site, open_page, tm
     page.wait_for_selector("[data-item]")
     page.keyboard.press("3")
     page.click("nav >> text=Cameras")
+    page.route("**/tuning/", lambda route: route.abort(), times=1)
     page.click("td a")
+    expect(page.locator(".notice")).to_have_text("No connection to the server.")
+    page.reload()
     page.wait_for_selector("#plots")
     expect(page.locator("#would-pulses")).to_have_text("3")
 

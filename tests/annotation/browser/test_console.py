@@ -94,6 +94,22 @@ def test_a_colleagues_corrections_reach_an_untouched_console(site, page, open_pa
     expect(page.locator("#metar")).to_have_text("3000 1200W")
 
 
+def test_a_tablet_shows_the_whole_console_either_way_up(page):
+    tablet = page.context.browser.new_page(
+        storage_state=page.context.storage_state(), has_touch=True
+    )
+    tablet.goto(page.url)
+    for width, height in (768, 1024), (1024, 768):
+        tablet.set_viewport_size({"width": width, "height": height})
+        expect(tablet.locator("#when")).to_be_in_viewport(ratio=1)
+        tops = "(all) => new Set(all.map((one) => one.offsetTop)).size"
+        assert tablet.locator(".tools button:visible").evaluate_all(tops) == 1
+        for button in tablet.locator("main button:visible").all():
+            assert button.bounding_box()["height"] >= 44
+    tablet.tap("[data-do=publish]")
+    expect(tablet.locator("#published")).to_contain_text("3000 0300W")
+
+
 def test_a_station_is_set_up_in_the_browser(site, open_page, tmp_path):
     (tmp_path / "nothing").mkdir()
     site.run("import", "visibility", "nothing", "--project", "fog")
@@ -103,6 +119,10 @@ def test_a_station_is_set_up_in_the_browser(site, open_page, tmp_path):
     page = open_page("ada", "/projects/fog/")
     page.fill("form[data-send] [name=name]", "Roof")
     page.click("button >> text=Add station")
+    page.wait_for_url("**/stations/1/")
+    page.goto(f"{page.url}history/")
+    expect(page.get_by_text("This station has no scans yet.")).to_be_visible()
+    page.go_back()
     page.fill("[name=direction]", "NE")
     page.click("text=Add view")
     page.click("text=NE, 45°")
@@ -121,6 +141,8 @@ def test_a_station_is_set_up_in_the_browser(site, open_page, tmp_path):
     page.fill("[name=distance]", "300")
     page.keyboard.press("Enter")
     expect(page.locator("#list")).to_contain_text("Mast")
+    page.click("text=Remove this view")
+    page.get_by_role("dialog", name="Remove the view NE?").get_by_text("Cancel").click()
 
     page.click("text=Overview")
     page.set_input_files("input[type=file]", write_view(tmp_path / "20260714_1200.png", "N", 1, 5))

@@ -38,6 +38,10 @@ def test_an_admin_freezes_a_filter_exports_it_compares_and_deletes(site, open_pa
     content = download.value.path().read_bytes()
     assert [json.loads(line)["label"] for line in content.splitlines()] == ["Sprite"] * 4
     expect(page.locator(".citation")).to_contain_text(hashlib.sha256(content).hexdigest())
+    for rows in range(2, 9):
+        page.get_by_role("button", name="Export").click()
+        expect(page.locator("#exports tbody tr")).to_have_count(rows)
+    assert page.get_by_label("Latest exports").bounding_box()["height"] < 250
     site.run("export", "sky", "--format=jsonl", "--output=a.jsonl", "--dataset=<b>sprites</b>")
     assert (tmp_path / "a.jsonl").read_bytes() == content
 
@@ -46,5 +50,5 @@ def test_an_admin_freezes_a_filter_exports_it_compares_and_deletes(site, open_pa
     expect(page.locator("tbody tr")).to_contain_text(["Removed"])
     page.get_by_role("link", name="all", exact=True).click()
     page.get_by_role("button", name="Delete", exact=True).click()
-    page.get_by_role("button", name="Delete the version").click()
+    page.get_by_role("dialog", name="Delete all?").get_by_role("button", name="Delete").click()
     expect(page.locator("#versions tbody a")).to_have_text(["<b>sprites</b>"])

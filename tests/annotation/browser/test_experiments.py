@@ -20,6 +20,9 @@ def test_a_report_is_started_from_the_page_and_shows_in_its_own_style(site, open
     expect(page.get_by_role("table", name="Reasons")).to_contain_text("Too few labels")
 
     page.go_back()
+    page.set_viewport_size({"width": 600, "height": 800})
+    expect(page.locator("html")).to_have_js_property("scrollWidth", 600)
     page.get_by_role("button", name="Delete", exact=True).click()
-    page.get_by_role("button", name="Delete it").click()
+    page.evaluate("import('/static/js/live.js').then(({ refresh }) => refresh())")
+    page.get_by_role("dialog").get_by_role("button", name="Delete").click()
     expect(page.locator("#experiments")).to_contain_text("No experiment yet")

@@ -107,7 +107,7 @@ def test_an_invited_person_reads_the_guidelines_checks_and_is_reverted(site, sto
     admin.get_by_role("button", name="Invite", exact=True).click()
     admin.get_by_role("button", name="Make a link").click()
     expect(admin.locator("#link")).to_be_visible()
-    link = admin.input_value("#link")
+    link = admin.inner_text("#link")
     admin.goto("/projects/sky/review/")
     first = press(admin, "1")
     press(admin, "1")

@@ -105,6 +105,18 @@ def test_a_second_person_is_given_other_samples(site, page, open_page):
     assert len(set(seen)) == 16
 
 
+def test_the_video_page_says_when_an_undo_is_refused(site, page):
+    page.goto("/projects/sky/videos/1/#30")
+    page.wait_for_selector('.picture img[alt="TSC picture of frame 30"]')
+    page.keyboard.press("3")
+    expect(page.locator("#samples")).to_contain_text("Weak")
+    page.route("**/actions/", lambda route: route.fulfill(json=[{"error": "Not now."}]), times=1)
+    for says in "Not now.", "Undone.":
+        page.keyboard.press("z")
+        expect(page.locator(".notice")).to_have_text(says)
+    assert labels(site) == {}
+
+
 def test_looking_closer(page):
     picture = page.locator(".picture img")
     expect(page.locator("#three img")).to_have_count(3)
