@@ -64,7 +64,7 @@ class Network(Site):
         (draft := self.folder / "trap-draft").write_text(part_of_path)
         draft.rename(self.trap)
         try:
-            yield lambda: until(lambda: list(self.folder.glob("held-*")), 180)
+            yield lambda: until(lambda: list(self.folder.glob("held-*")))
         finally:
             self.trap.unlink()
 

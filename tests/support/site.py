@@ -31,11 +31,12 @@ def free_port():
         return listener.getsockname()[1]
 
 
-def until(condition, seconds=90):
-    deadline = time.monotonic() + seconds
+def until(condition, seconds=240):
+    deadline = (asked := time.monotonic()) + seconds
     while not (result := condition()):
-        assert time.monotonic() < deadline, "gave up waiting"
-        time.sleep(0.1)
+        assert (now := time.monotonic()) < deadline, "gave up waiting"
+        time.sleep(max(0.1, now - asked))  # workers give way, so constant asking would starve them
+        asked = time.monotonic()
     return result
 
 

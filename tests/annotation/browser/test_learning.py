@@ -45,7 +45,7 @@ def test_from_labelled_images_to_proposals_that_one_key_confirms(site, open_page
             for unit in site.call(token, "projects/sky/queue/", {"count": 2})["units"]
         ]
 
-    until(lambda: all(proposals()), 240)
+    until(lambda: all(proposals()))
     page.click("#next >> text=Review")
     on_show(page)
     expect(page.locator("#proposal")).to_contain_text("Halo")

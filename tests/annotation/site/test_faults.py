@@ -177,7 +177,7 @@ def test_a_worker_killed_while_training(machine, tmp_path):
         model = machine.api(f"projects/{slug}/models/", {"epochs": 2})["id"]
         held()
         replace_workers(machine)
-    until(lambda: machine.api(f"projects/{slug}/learning/")["current"] == model, 180)
+    until(lambda: machine.api(f"projects/{slug}/learning/")["current"] == model)
     (version,) = machine.api(f"projects/{slug}/models/")["results"]
     assert (len(version["epochs"]), machine.items(slug)) == (2, before)
 
