@@ -75,6 +75,11 @@ class AccountSerializer(serializers.ModelSerializer[User]):
         model = User
         fields = ["id", "username", "is_superuser", "last_login", "is_active"]
         read_only_fields = ["username", "is_superuser", "last_login"]
+        extra_kwargs = {
+            "username": {"help_text": ""},
+            "is_superuser": {"help_text": "An admin of the whole site."},
+            "is_active": {"help_text": "If not, its password, sessions and tokens are refused."},
+        }
 
     def update(self, instance: User, validated_data: dict[str, Any]) -> User:
         set_active(instance, validated_data.get("is_active", instance.is_active))

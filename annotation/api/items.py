@@ -60,6 +60,8 @@ class Items(ItemEndpoint):
 
 
 class OneItem(ItemEndpoint):
+    """An item, with its label in force."""
+
     def get(self, request: Request, slug: str, pk: int) -> Response:
         return Response(rows_of([self.one(pk).pk])[0])
 

@@ -16,12 +16,16 @@ class LabelEndpoint(ProjectEndpoint):
 
 
 class Labels(LabelEndpoint, generics.ListCreateAPIView[Label]):
+    """The project's classes."""
+
     def perform_create(self, serializer: BaseSerializer[Label]) -> None:
         fields = serializer.validated_data
         serializer.instance = add_label(self.project, fields["name"], fields.get("description", ""))
 
 
 class OneLabel(LabelEndpoint, generics.RetrieveUpdateAPIView[Label]):
+    """A class. It can be renamed or retired, and its number never changes."""
+
     http_method_names = ["get", "patch", "head", "options"]
 
     def perform_update(self, serializer: BaseSerializer[Label]) -> None:

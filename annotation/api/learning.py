@@ -67,6 +67,8 @@ class VersionEndpoint(ProjectEndpoint):
 
 
 class Versions(VersionEndpoint, generics.ListAPIView[ModelVersion]):
+    """The project's models."""
+
     @extend_schema(request=TrainSerializer, responses={201: VersionSerializer})
     def post(self, request: Request, slug: str) -> Response:
         """Train a model in the background. What is left out comes from the recipe."""
@@ -76,7 +78,7 @@ class Versions(VersionEndpoint, generics.ListAPIView[ModelVersion]):
 
 
 class OneVersion(VersionEndpoint, generics.RetrieveAPIView[ModelVersion]):
-    pass
+    """A model, with its training and its test results."""
 
 
 class Steer(VersionEndpoint):
@@ -92,6 +94,8 @@ class Steer(VersionEndpoint):
 
 
 class LoopView(ProjectEndpoint):
+    """The current model, and the settings of retraining and auto-accept."""
+
     to_read = "review"
     serializer_class = LoopSerializer
 

@@ -21,6 +21,8 @@ from annotation.core.projects import change_project
 
 
 class Projects(generics.ListCreateAPIView[Project]):
+    """The projects that you can see. Only an admin of the whole site can add one."""
+
     serializer_class = ProjectSerializer
 
     def get_queryset(self) -> QuerySet[Project]:
@@ -31,6 +33,8 @@ class Projects(generics.ListCreateAPIView[Project]):
 
 
 class OneProject(ProjectEndpoint):
+    """A project, with its classes and settings."""
+
     serializer_class = SettingsSerializer
 
     def get(self, request: Request, slug: str) -> Response:

@@ -46,10 +46,14 @@ class Begin(UploadEndpoint):
 
 
 class OneUpload(UploadEndpoint, generics.RetrieveAPIView[Upload]):
+    """An upload, with what became of its files."""
+
     serializer_class = JointUploadSerializer
 
 
 class Receive(UploadEndpoint):
+    """Add one file to an upload that is not yet finished."""
+
     parser_classes = [MultiPartParser]
     serializer_class = UploadedFileSerializer
     takes_uploads = True

@@ -36,6 +36,8 @@ class Datasets(DatasetEndpoint, generics.ListCreateAPIView[Dataset]):
 
 
 class OneDataset(DatasetEndpoint, generics.RetrieveDestroyAPIView[Dataset]):
+    """A version. Deleting it removes its exports too, and no label."""
+
     def perform_destroy(self, instance: Dataset) -> None:
         versions.delete(instance)
 
@@ -86,10 +88,12 @@ class Exports(ExportEndpoint, generics.ListCreateAPIView[Export]):
 
 
 class OneExport(ExportEndpoint, generics.RetrieveAPIView[Export]):
-    pass
+    """An export, with the state of its job."""
 
 
 class Download(ExportEndpoint):
+    """The file of a finished export."""
+
     @extend_schema(responses={(200, "application/octet-stream"): bytes})
     def get(self, request: Request, slug: str, pk: int) -> FileResponse:
         export = self.get_object()

@@ -65,6 +65,8 @@ class ExperimentEndpoint(ProjectEndpoint):
 
 
 class Experiments(ExperimentEndpoint, generics.ListAPIView[Experiment]):
+    """The project's experiments."""
+
     @extend_schema(request=StartExperimentSerializer, responses={201: ExperimentSerializer})
     def post(self, request: Request, slug: str) -> Response:
         """Run the paper's study in the background, or go on with it on the same version."""
@@ -74,7 +76,7 @@ class Experiments(ExperimentEndpoint, generics.ListAPIView[Experiment]):
 
 
 class OneExperiment(ExperimentEndpoint, generics.RetrieveDestroyAPIView[Experiment]):
-    pass
+    """An experiment, with the state of its job."""
 
 
 class Cancel(ExperimentEndpoint):

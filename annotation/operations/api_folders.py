@@ -106,4 +106,4 @@ class Searches(SearchEndpoint, generics.ListCreateAPIView[Search]):
 
 
 class OneSearch(SearchEndpoint, generics.RetrieveAPIView[Search]):
-    pass
+    """A search, with how many originals it found."""

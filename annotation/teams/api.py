@@ -42,6 +42,8 @@ class MemberEndpoint(ProjectEndpoint):
 
 
 class Members(MemberEndpoint, generics.ListCreateAPIView[Membership]):
+    """Who has a role in the project."""
+
     def perform_create(self, serializer: serializers.BaseSerializer[Membership]) -> None:
         sent = serializer.validated_data
         name = sent["user"]["username"]
@@ -49,6 +51,8 @@ class Members(MemberEndpoint, generics.ListCreateAPIView[Membership]):
 
 
 class OneMember(MemberEndpoint):
+    """A member's role."""
+
     serializer_class = RoleSerializer
 
     @extend_schema(responses=MemberSerializer)
@@ -91,6 +95,8 @@ class InvitationEndpoint(ProjectEndpoint):
 
 
 class Invitations(InvitationEndpoint, generics.ListAPIView[Invitation]):
+    """Invitations to this project."""
+
     @extend_schema(request=InviteSerializer, responses={201: InvitedSerializer})
     def post(self, request: Request, slug: str) -> Response:
         """Make a link that gives whoever opens it a role, and an account if they have none."""

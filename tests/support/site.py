@@ -34,7 +34,8 @@ def free_port():
 def until(condition, seconds=240):
     deadline = (asked := time.monotonic()) + seconds
     while not (result := condition()):
-        assert (now := time.monotonic()) < deadline, "gave up waiting"
+        now = time.monotonic()
+        assert now < deadline, "gave up waiting"
         time.sleep(max(0.1, now - asked))  # workers give way, so constant asking would starve them
         asked = time.monotonic()
     return result

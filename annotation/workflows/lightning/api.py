@@ -42,11 +42,13 @@ class VideoEndpoint(ProjectEndpoint):
 
 
 class Videos(VideoEndpoint, generics.ListAPIView[Video]):
+    """The project's videos, with what screening made of each."""
+
     filterset_fields = ["verdict"]
 
 
 class OneVideo(VideoEndpoint, generics.RetrieveAPIView[Video]):
-    pass
+    """A video, with the state of its screening."""
 
 
 class Upload(VideoEndpoint):
@@ -84,6 +86,8 @@ class Trace(VideoEndpoint):
 
 
 class Samples(VideoEndpoint):
+    """A video's samples, in frame order."""
+
     to_write = "label"
     serializer_class = serializers.FlashSerializer
     pagination_class = None
@@ -151,11 +155,15 @@ class CameraEndpoint(ProjectEndpoint):
 
 
 class Cameras(CameraEndpoint, generics.ListCreateAPIView[Camera]):
+    """The project's cameras, with their screening settings."""
+
     def perform_create(self, serializer: BaseSerializer[Camera]) -> None:
         serializer.save(project=self.project)
 
 
 class OneCamera(CameraEndpoint, generics.RetrieveUpdateAPIView[Camera]):
+    """A camera. New thresholds and time settings are carried to its videos in the background."""
+
     http_method_names = ["get", "patch", "head", "options"]
 
 

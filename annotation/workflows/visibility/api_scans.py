@@ -87,6 +87,8 @@ class ScanEndpoint(ProjectEndpoint):
 
 
 class Scans(ScanEndpoint, generics.ListAPIView[Scan]):
+    """The scans of the project's stations."""
+
     serializer_class = ScanSerializer
     filterset_fields = {"station__name": ["exact"], "time": ["gte", "lt"]}
 

@@ -29,6 +29,8 @@ class StationEndpoint(ProjectEndpoint):
 
 
 class Stations(StationEndpoint, generics.ListCreateAPIView[Station]):
+    """The project's stations, with their views."""
+
     def perform_create(self, serializer: BaseSerializer[Station]) -> None:
         serializer.instance = stations.change_station(
             Station(project=self.project), serializer.validated_data
@@ -36,6 +38,8 @@ class Stations(StationEndpoint, generics.ListCreateAPIView[Station]):
 
 
 class OneStation(StationEndpoint, generics.RetrieveUpdateAPIView[Station]):
+    """A station. A change has its latest unpublished scans pre-labelled again."""
+
     http_method_names = ["get", "patch", "head", "options"]
 
     def perform_update(self, serializer: BaseSerializer[Station]) -> None:
@@ -44,6 +48,8 @@ class OneStation(StationEndpoint, generics.RetrieveUpdateAPIView[Station]):
 
 
 class AddView(StationEndpoint):
+    """Add a view towards a compass point or an azimuth, unless the station has it."""
+
     serializer_class = serializers.NewViewSerializer
 
     @extend_schema(responses={201: serializers.ViewSerializer})
@@ -110,6 +116,8 @@ class ViewEndpoint(ProjectEndpoint):
 
 
 class OneView(ViewEndpoint, generics.RetrieveUpdateDestroyAPIView[View]):
+    """A view. It can be deleted only while none of its landmarks is part of a scan."""
+
     http_method_names = ["get", "patch", "delete", "head", "options"]
     serializer_class = serializers.ViewSerializer
 
@@ -128,6 +136,8 @@ class OneView(ViewEndpoint, generics.RetrieveUpdateDestroyAPIView[View]):
 
 
 class Landmarks(ViewEndpoint):
+    """A view's present landmarks."""
+
     serializer_class = serializers.LandmarkSerializer
 
     @extend_schema(responses=serializers.LandmarkSerializer(many=True))
@@ -144,6 +154,8 @@ class Landmarks(ViewEndpoint):
 
 
 class RetireLandmark(ViewEndpoint):
+    """Retire a landmark. Published scans keep it."""
+
     @extend_schema(responses={204: None})
     def delete(self, request: Request, slug: str, pk: int, landmark: int) -> Response:
         view = self.get_object()
@@ -179,6 +191,8 @@ class AddReference(ViewEndpoint):
 
 
 class RemoveReference(ViewEndpoint):
+    """Stop using a picture as a reference."""
+
     @extend_schema(responses={204: None})
     def delete(self, request: Request, slug: str, pk: int, reference: int) -> Response:
         view = self.get_object()

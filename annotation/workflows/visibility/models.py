@@ -9,6 +9,7 @@ from annotation.core import file_names
 from annotation.core.models import Asset, Item, Project, Unit, between
 from annotation.jobs.models import Job
 from labeling.visibility import records
+from labeling.visibility.groups import statute_miles
 from labeling.visibility.records import OBSCURED, VISIBLE
 from labeling.visibility.settings import METHODS
 from labeling.visibility.sun import LIGHTS, light_at
@@ -121,6 +122,12 @@ class Scan(models.Model):
     class Meta:
         constraints = [models.UniqueConstraint(fields=["station", "time"], name="one_scan")]
 
+    @property
+    def proposed(self) -> str:
+        """In its station's units."""
+        in_miles = self.station.units == "miles" and self.proposed_prevailing is not None
+        return statute_miles(self.proposed_prevailing or 0) if in_miles else self.proposed_metar
+
 
 class ScanImage(models.Model):
     scan = models.ForeignKey(Scan, models.CASCADE, related_name="images")
@@ -175,3 +182,8 @@ class Report(models.Model):
     class Meta:
         ordering = ["version"]
         constraints = [models.UniqueConstraint(fields=["scan", "version"], name="one_version")]
+
+    @property
+    def shown(self) -> str:
+        """In its station's units."""
+        return self.statute_miles if self.scan.station.units == "miles" else self.metar

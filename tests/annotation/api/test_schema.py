@@ -11,6 +11,7 @@ from knox.models import get_token_model
 from schemathesis.checks import not_a_server_error
 from schemathesis.specs.openapi.checks import response_schema_conformance
 
+from annotation.core.endpoints import ProjectEndpoint
 from tests.support.routes import ROUTES
 
 EXAMPLES = int(os.environ.get("SKYSIFT_TEST_EXAMPLES", 20))  # for each endpoint, in each mode
@@ -79,3 +80,13 @@ def test_an_impossible_id_is_not_found(routes, admin, tle, fog):
     for method, address, _ in routes:
         if (huge := re.sub(r"/\d+/", f"/{10**30}/", address)) != address:
             assert getattr(admin.client, method)(huge).status_code == 404, huge
+
+
+def test_every_call_says_what_it_is_for(admin):
+    paths = admin.client.get("/api/v1/schema/?format=json").json()["paths"]
+    about = {
+        (path, method): call.get("description")
+        for path in paths
+        for method, call in paths[path].items()
+    }
+    assert [call for call in about if about[call] in (None, ProjectEndpoint.__doc__)] == []

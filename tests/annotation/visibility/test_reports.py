@@ -131,3 +131,10 @@ def test_an_edited_landmark_keeps_what_was_said_of_it(airport, chief):
     run_jobs()
     assert airport.scans.get().proposed_metar == "3000 1300W"
     assert len(chief.get("console/")["views"][3]["landmarks"]) == 4
+
+
+def test_the_overview_is_in_the_station_s_units(airport, chief):
+    assert b"<td>3000 0300W</td>" in chief.get("/projects/fog/")
+    chief.send("patch", f"stations/{airport.pk}/", {"units": "miles"})
+    run_jobs()
+    assert b"<td>1 3/4SM</td>" in chief.get("/projects/fog/")
