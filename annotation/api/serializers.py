@@ -4,8 +4,9 @@ from typing import Any
 
 from rest_framework import serializers
 
+from annotation.core.actions import MOST_AT_ONCE
 from annotation.core.endpoints import Id
-from annotation.core.filters import MOST_AT_ONCE, ItemFilter
+from annotation.core.filters import ItemFilter
 from annotation.core.labels import MOST_CLASSES
 from annotation.core.models import Action, Label, Project
 from annotation.core.projects import create_project

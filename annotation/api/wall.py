@@ -9,8 +9,9 @@ from rest_framework.request import Request
 from rest_framework.response import Response
 
 from annotation.api.items import ItemEndpoint
+from annotation.core.actions import MOST_AT_ONCE
 from annotation.core.endpoints import Id, JobSerializer
-from annotation.core.filters import MOST_AT_ONCE, ItemFilter
+from annotation.core.filters import ItemFilter
 
 ORDERS = ("oldest", "newest", "proposal", "uncertain", "copies")
 

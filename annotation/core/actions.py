@@ -12,7 +12,6 @@ from annotation.core import checks, queue
 from annotation.core.access import Access
 from annotation.core.among import Ids
 from annotation.core.decisions import decide, lock_units
-from annotation.core.filters import MOST_AT_ONCE, matching
 from annotation.core.labels import finder
 from annotation.core.models import (
     TRUSTED,
@@ -30,6 +29,8 @@ from annotation.core.standing import standing
 from annotation.core.undoing import undo
 from annotation.core.workflow import workflow_of
 from labeling.batches import batches
+
+MOST_AT_ONCE = 200_000  # items in the grid, and in one action
 
 Kind = Decision.Kind
 
@@ -100,6 +101,9 @@ def _named(access: Access, press: Press) -> list[int]:
         return sorted(set(press.items))
     if press.items:
         raise ValidationError("Give items or a filter, not both.")
+    # Here, since it loads the REST framework, which would add a third to every command's start.
+    from annotation.core.filters import matching
+
     found = matching(access.project, press.filter).filter(checks.unconcealed(access))
     ids = list(found.order_by("pk").values_list("pk", flat=True)[: MOST_AT_ONCE + 1])
     if len(ids) > MOST_AT_ONCE:

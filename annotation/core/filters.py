@@ -13,7 +13,6 @@ from annotation.core.endpoints import Real
 from annotation.core.labels import finder
 from annotation.core.models import Item, Project, Source, State
 
-MOST_AT_ONCE = 200_000  # items in the grid, and in one action
 MOST_CHOICES = 100
 SHOWN_STATES = [State.WAITING.value, State.LABELLED.value, State.FLAGGED.value]
 

@@ -1,5 +1,7 @@
 """The home: the folder that holds the database, the secret key and derived files."""
 
+import atexit
+import gc
 import os
 import secrets
 from collections.abc import Iterator
@@ -32,14 +34,20 @@ def set_up() -> None:
     """Set Django up, without touching the database."""
     import django
     from django.core.exceptions import ImproperlyConfigured
+    from django.db import connections
 
     os.environ["DJANGO_SETTINGS_MODULE"] = "annotation.site.settings"
+    gc.disable()  # modules hold no garbage, and looking for it among them is slow
     try:
         django.setup()
     except OSError as error:
         raise UsageError(f"cannot use the home folder (SKYSIFT_HOME): {error}") from error
     except (ImproperlyConfigured, ValueError) as error:
         raise UsageError(f"a setting is wrong: {error}") from error
+    finally:
+        gc.freeze()
+        gc.enable()
+    atexit.register(connections.close_all)  # or SQLite would leave its latest rows in a second file
 
 
 @contextmanager

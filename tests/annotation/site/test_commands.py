@@ -12,6 +12,11 @@ from tests.support.site import Site, until
 from tests.support.videos import write_video
 
 
+def test_a_command_leaves_the_database_whole_in_one_file(site):
+    site.add_user("ada")
+    assert [path.name for path in site.home.glob("skysift.db*")] == ["skysift.db"]
+
+
 def test_import_gives_each_file_an_outcome_and_a_bad_one_stops_nothing(site, tmp_path):
     good = write_video(tmp_path / "in" / "a.mkv", [20, 60])
     before = good.read_bytes()
