@@ -76,7 +76,7 @@ def chief(fog):
 
 @pytest.fixture
 def site(tmp_path):
-    site = Site(tmp_path)
+    site = Site(tmp_path).migrated()
     yield site
     site.close()
 

@@ -1,6 +1,23 @@
-"""Driving the review page."""
+"""Starting Chromium, and driving the review page."""
 
-from playwright.sync_api import expect
+import shutil
+from contextlib import contextmanager
+
+from playwright.sync_api import expect, sync_playwright
+
+from tests.support.site import need
+
+
+@contextmanager
+def chromium():
+    """Its headless shell, if that is installed, opens a page five times sooner."""
+    program = shutil.which("chromium-headless-shell") or need("chromium", "chromium")
+    with sync_playwright() as playwright:
+        browser = playwright.chromium.launch(
+            executable_path=program, args=["--disable-background-networking"]
+        )
+        yield browser
+        browser.close()
 
 
 def on_show(page):

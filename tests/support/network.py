@@ -39,6 +39,7 @@ class Network(Site):
             SKYSIFT_WATCH_ROOTS=str(folder),
             **environment,
         )
+        self.migrated()
         python = Path(self.command[0]).with_name("python")
         self.tokens = subprocess.check_output(
             [python, "-c", PEOPLE, str(people), PASSWORD], env=self.environment, text=True

@@ -7,9 +7,11 @@ import signal
 import socket
 import subprocess
 import sys
+import tempfile
 import time
 import urllib.request
 from contextlib import suppress
+from functools import cache
 from pathlib import Path
 
 import pytest
@@ -41,6 +43,13 @@ def until(condition, seconds=240):
     return result
 
 
+@cache
+def empty_database():
+    with tempfile.TemporaryDirectory() as folder:
+        (site := Site(Path(folder))).run("status", "none", status=2)
+        return (site.home / "skysift.db").read_bytes()
+
+
 class Site:
     def __init__(self, folder, **environment):
         self.folder, self.home = folder, folder / "home"
@@ -48,6 +57,13 @@ class Site:
         self.environment.pop("DJANGO_SETTINGS_MODULE", None)
         self.command = [str(Path(sys.executable).with_name("skysift"))]
         self.processes, self.port = [], 0
+
+    def migrated(self):
+        """Give its home an empty database, since making the tables takes seconds."""
+        if "DATABASE_URL" not in self.environment:
+            self.home.mkdir(mode=0o700, parents=True)
+            (self.home / "skysift.db").write_bytes(empty_database())
+        return self
 
     def run(self, *words, status=0, stdin=""):
         done = subprocess.run(

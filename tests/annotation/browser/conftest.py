@@ -1,7 +1,8 @@
 import pytest
-from playwright.sync_api import expect, sync_playwright
+from playwright.sync_api import expect
 
-from tests.support.site import PASSWORD, need
+from tests.support.browser import chromium
+from tests.support.site import PASSWORD
 
 expect.set_options(timeout=60_000)
 
@@ -10,10 +11,7 @@ expect.set_options(timeout=60_000)
 def open_page(site):
     """Opens a page in a browser of its own, logged in as the user named. A script error fails."""
     errors = []
-    with sync_playwright() as playwright:
-        browser = playwright.chromium.launch(
-            executable_path=need("chromium", "chromium"), args=["--disable-background-networking"]
-        )
+    with chromium() as browser:
 
         def open_page(user=None, path="/"):
             page = browser.new_context(base_url=site.url).new_page()
@@ -29,5 +27,4 @@ def open_page(site):
             return page
 
         yield open_page
-        browser.close()
     assert errors == []

@@ -1,5 +1,6 @@
 import base64
 import csv
+import shutil
 
 from playwright.sync_api import expect
 
@@ -17,6 +18,7 @@ DROP = """files => {
 
 
 def test_a_newcomer_gets_from_the_printed_link_to_a_dataset(site, open_page, tmp_path):
+    shutil.rmtree(site.home)
     site.serve("--demo")
     page = open_page()
     page.goto(site.server.stdout.readline().split()[-1])

@@ -5,9 +5,9 @@ import subprocess
 from pathlib import Path
 
 import pytest
-from playwright.sync_api import expect, sync_playwright
+from playwright.sync_api import expect
 
-from tests.support.browser import all_saved, on_show, press
+from tests.support.browser import all_saved, chromium, on_show, press
 from tests.support.images import write_image
 from tests.support.servers import listens
 from tests.support.site import PASSWORD, free_port, need, until
@@ -65,17 +65,13 @@ def page(proxied):
         if sent.url.startswith("http") and not f"{sent.url}/".startswith(f"{proxied.url}/"):
             wrong.append(sent.url)
 
-    with sync_playwright() as playwright:
-        browser = playwright.chromium.launch(
-            executable_path=need("chromium", "chromium"), args=["--disable-background-networking"]
-        )
+    with chromium() as browser:
         page = browser.new_context(ignore_https_errors=True).new_page()
         page.set_default_timeout(60_000)
         page.on("pageerror", lambda error: wrong.append(error.stack))
         page.on("console", lambda line: line.type == "error" and wrong.append(line.text))
         page.on("request", check)
         yield page
-        browser.close()
     assert wrong == []
 
 

@@ -71,7 +71,7 @@ def elsewhere(folder, **environment):
 @pytest.fixture(scope="module")
 def source(tmp_path_factory):
     """A home with a project, and its backup."""
-    site = Site(tmp_path_factory.mktemp("source"))
+    site = Site(tmp_path_factory.mktemp("source")).migrated()
     for seed in range(4):
         write_image(site.folder / "in" / f"{seed}.png", seed)
     write_image(site.folder / "in" / os.fsdecode(b"\xe9clair.png"), 9)
@@ -244,6 +244,7 @@ def test_a_later_release_restores_an_earlier_backup_and_migrates_it(tmp_path):
 
 
 def test_a_bad_backup_is_refused_and_leaves_the_home_as_it_was(source, site, tmp_path):
+    shutil.rmtree(site.home)
     whole, bad = source.backup.read_bytes(), tmp_path / "bad"
     site.run("doctor", "broker")
     before = files_of(site)
@@ -282,6 +283,7 @@ def test_a_bad_backup_is_refused_and_leaves_the_home_as_it_was(source, site, tmp
 
 
 def test_a_backup_replaces_nothing_but_an_earlier_backup(source, site, tmp_path):
+    shutil.rmtree(site.home)
     original = source.folder / "in" / "0.png"
     before = original.read_bytes()
     assert "not a backup" in source.run("backup", original, status=2).stderr

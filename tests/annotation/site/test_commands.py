@@ -61,7 +61,7 @@ def test_an_interrupted_import_finishes_with_the_result_of_a_clean_one(site, tmp
         assert ("queued",) in database.execute("SELECT state FROM jobs_job").fetchall()
     site.run(*command)
     (tmp_path / "clean").mkdir()
-    clean = Site(tmp_path / "clean")
+    clean = Site(tmp_path / "clean").migrated()
     clean.run(*command)
 
     def result(site):

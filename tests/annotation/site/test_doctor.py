@@ -1,3 +1,5 @@
+import shutil
+
 import pytest
 
 from annotation.site.doctor import machine
@@ -13,6 +15,7 @@ def faults(rows):
 
 
 def test_a_new_machine_is_sound_with_or_without_a_gpu(site):
+    shutil.rmtree(site.home)
     rows = site.rows("doctor")
     assert {row["check"] for row in rows} == {"database", "broker", "storage", "codecs", "gpu"}
     assert not (site.home / "skysift.db").exists()

@@ -12,13 +12,13 @@ from pathlib import Path
 
 import pytest
 import redis
-from playwright.sync_api import expect, sync_playwright
+from playwright.sync_api import expect
 
-from tests.support.browser import press
+from tests.support.browser import chromium, press
 from tests.support.images import write_image
 from tests.support.network import Crowd, Network, family
 from tests.support.servers import Postgres, Redis
-from tests.support.site import PASSWORD, need, until
+from tests.support.site import PASSWORD, until
 from tests.support.videos import write_video
 
 pytestmark = pytest.mark.xdist_group("faults")
@@ -241,10 +241,7 @@ def test_on_a_full_disk_saves_are_refused_and_the_page_sends_them_later(machine,
             until(lambda: len(crowd.errors) >= 8)
             assert len(crowd.acknowledged) == saved
         crowd.saves()
-    with sync_playwright() as playwright:
-        browser = playwright.chromium.launch(
-            executable_path=need("chromium", "chromium"), args=["--disable-background-networking"]
-        )
+    with chromium() as browser:
         page = browser.new_page(base_url=machine.url)
         page.goto(f"/projects/{slug}/review/")
         page.fill("[name=login]", "person0")

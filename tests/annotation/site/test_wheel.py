@@ -1,14 +1,16 @@
+import shutil
 import subprocess
 import sys
 import urllib.request
 from pathlib import Path
 
 from tests.support.site import until
+from tests.support.videos import write_video
 
 ROOT = Path(__file__).parents[3]
 
 
-def test_the_wheel_serves_the_demo_outside_the_checkout(site, tmp_path):
+def test_the_wheel_serves_and_screens_outside_the_checkout(site, tmp_path):
     def pip(*words):
         subprocess.run([sys.executable, "-m", "pip", "--quiet", *words, "--no-deps"], check=True)
 
@@ -25,9 +27,12 @@ def test_the_wheel_serves_the_demo_outside_the_checkout(site, tmp_path):
     (tmp_path / "labeling").mkdir()
     (tmp_path / "labeling" / "__init__.py").write_text("raise SystemExit")
 
-    site.serve("--demo")
+    shutil.rmtree(site.home)
+    video = write_video(tmp_path / "a.mkv", [20])
+    site.run("import", "lightning", video, "--project", "sky", "--no-wait")
+    site.serve()
     link = site.server.stdout.readline().split()[-1]
     direct = urllib.request.build_opener(urllib.request.ProxyHandler({}))
     assert b"Create admin" in direct.open(link).read()
     assert b"Panzoom" in direct.open(f"{site.url}/static/vendor/panzoom/panzoom.es.js").read()
-    until(lambda: site.status("demo-lightning")["waiting"])
+    until(lambda: site.status()["waiting"])
