@@ -19,7 +19,11 @@ def add_arguments(parser: ArgumentParser) -> None:
 def run(args: Namespace) -> int:
     open_home()
     serve_queues(args.queue, args.jobs, args.parent)
-    return 0
+    from django.db import connections
+
+    connections.close_all()
+    # If its pool got the signal too, as under systemd, Celery's exit hook waits for ever on a lock.
+    os._exit(0)
 
 
 def serve_queues(

@@ -1,3 +1,7 @@
+import os
+import signal
+import sqlite3
+from contextlib import closing
 from pathlib import Path
 
 from tests.support.network import Network, family
@@ -35,3 +39,12 @@ def test_a_worker_holds_no_decoder_when_idle_and_hands_its_job_back_when_stopped
         assert (status["workers"], status["queues"][0]["queued"], family(worker)) == ([], 1, [])
     finally:
         network.close()
+
+
+def test_workers_end_when_all_their_processes_are_told_to(site):
+    workers = [site.start("worker") for _ in range(4)]
+    with closing(sqlite3.connect(site.home / "skysift.db")) as database:
+        until(lambda: len(database.execute("SELECT pid FROM jobs_worker").fetchall()) == 4)
+    for worker in workers:
+        os.killpg(worker.pid, signal.SIGTERM)
+    assert [worker.wait(60) for worker in workers] == [0] * 4
