@@ -5,6 +5,7 @@ import select
 from collections import deque
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
+from functools import partial
 from pathlib import Path
 from typing import Any, TypeVar
 
@@ -63,10 +64,7 @@ def read_each(
             for reader in readers:
                 reader.start()
             for done, reader in enumerate(turns):
-                progress(done / len(files))
-                while not select.select([reader.process], [], [], 1)[0]:
-                    progress(done / len(files))
-                yield reader.take()
+                yield reader.take(partial(progress, done / len(files)))
     finally:
         for reader in readers:
             reader.stop()
@@ -84,13 +82,22 @@ class _Reader:
             self.process = Isolated(self._read_all, settings.STALL_SECONDS)
             self.process.pipe.send(None)
 
-    def take(self) -> Any:
+    def take(self, waiting: Callable[[], None]) -> Any:
+        died, result = self._next(waiting)
+        if died:  # it may have been killed or paused, through no fault of the file's
+            self.start()
+            died, result = self._next(waiting)
         found = self.files.popleft()
-        died, result = self.process.receive()
         if not died:
             return result
         self.start()
         return Outcome(found.path, error=blame(result).cause)
+
+    def _next(self, waiting: Callable[[], None]) -> Any:
+        waiting()
+        while not select.select([self.process], [], [], 1)[0]:
+            waiting()
+        return self.process.receive()
 
     def stop(self) -> None:
         if self.process:
