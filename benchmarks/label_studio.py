@@ -33,7 +33,7 @@ from benchmarks.workload import simulated_skies
 from labeling.simulator.tle import CLASSES
 from tests.support.servers import Postgres
 
-CALLS, TIMED_PRESSES, HURRIED_PRESSES = 15, 40, 20
+CALLS, TIMED_PRESSES, HURRIED_PRESSES = 60, 40, 20
 PACES = (300, 100)  # milliseconds between labels
 LEAST_WAITING = CALLS + TIMED_PRESSES + HURRIED_PRESSES * len(PACES) + 5
 FILTERED = "Elve"  # part of no other class's name, since the peer filters by text

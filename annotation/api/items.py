@@ -17,6 +17,7 @@ from annotation.core.endpoints import Id, ProjectEndpoint
 from annotation.core.filters import ItemFilter, matching
 from annotation.core.history import Event, history_of
 from annotation.core.models import Item
+from annotation.core.rest import Pages
 from annotation.core.showing import show_items
 
 
@@ -56,7 +57,22 @@ class Items(ItemEndpoint):
     )
     def get(self, request: Request, slug: str) -> Response:
         """The items that pass the filter, oldest first."""
-        return self.page_of(self.passing())
+        items, dated = self.passing(), {"since", "until"} & request.query_params.keys()
+        return self.page_of(self._up_to_a_page(items) if dated else items)
+
+    def _up_to_a_page(self, items: QuerySet[Item]) -> QuerySet[Item]:
+        """Dates are not in id order, so all that pass would be sorted. But the next page cannot
+        reach past the ids of any pageful, and refusing a later id costs less."""
+        pages = Pages()
+        cursor, size = pages.decode_cursor(self.request), pages.get_page_size(self.request) or 0
+        if cursor and (cursor.reverse or cursor.offset):
+            return items
+        items = items.alias(place=F("pk") + 0)  # so that the index of dates is still the one read
+        ahead = items.filter(place__gt=int(cursor.position or 0)) if cursor else items
+        some = list(ahead.values_list("pk", flat=True)[: size + 1])
+        if len(some) > size:
+            return items.filter(place__lte=max(some))
+        return Item.objects.filter(pk__in=some)
 
 
 class OneItem(ItemEndpoint):

@@ -153,9 +153,9 @@ class Unit(models.Model):
         ]
 
 
-def _index_if_set(field: str, then: str) -> models.Index:
+def _index_if_set(field: str, *then: str) -> models.Index:
     is_set = models.Q((f"{field}__isnull", False))
-    return models.Index(fields=["project", field, then], condition=is_set, name=f"items_{field}")
+    return models.Index(fields=["project", field, *then], condition=is_set, name=f"items_{field}")
 
 
 class Item(models.Model):
@@ -185,7 +185,8 @@ class Item(models.Model):
         indexes = [
             *(models.Index(fields=["project", one, "id"]) for one in ("state", "source", "camera")),
             *(_index_if_set(one, "id") for one in ("label", "by", "proposed")),
-            *(_index_if_set(one, "state") for one in ("taken", "confidence")),
+            _index_if_set("taken", "state", "camera"),
+            _index_if_set("confidence", "state"),
         ]
 
 

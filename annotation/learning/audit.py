@@ -25,7 +25,7 @@ def disputed(loop: Loop) -> QuerySet[Item]:
     same = Q(decisions__label=F("label"), decisions__source__in=TRUSTED)
     return (
         loop.project.items.filter(
-            state=State.LABELLED,
+            label__isnull=False,  # asked by its state, SQLite would read every labelled item
             source__in=TRUSTED,
             # Never a blind label: correcting those towards the model would flatter its calibration.
             confidence__gte=DISPUTING_CONFIDENCE,

@@ -821,7 +821,7 @@ class Migration(migrations.Migration):
             model_name="item",
             index=models.Index(
                 condition=models.Q(("taken__isnull", False)),
-                fields=["project", "taken", "state"],
+                fields=["project", "taken", "state", "camera"],
                 name="items_taken",
             ),
         ),

@@ -153,3 +153,15 @@ def test_the_tally_and_the_items_follow_any_run_of_actions(tle, owner, crew, ima
     for person, action in done:
         person.press("undo", undoes=action, seen=True)
     assert set(tle.items.values_list("state", "by")) == {("waiting", None)}
+
+
+def test_pages_of_a_date_filter_are_whole_though_dates_run_against_ids(owner, images):
+    for day, item in enumerate(images):
+        Item.objects.filter(pk=item).update(taken=f"2026-07-{10 + day * 5 % 12}T22:00Z")
+    pages = [owner.get("items/?since=2026-07-12&page_size=3")]
+    while pages[-1]["next"]:
+        pages.append(owner.get(pages[-1]["next"].removeprefix("http://testserver")))
+    listed = [row["id"] for page in pages for row in page["results"]]
+    assert listed == [item for day, item in enumerate(images) if day * 5 % 12 >= 2]
+    back = owner.get(pages[-1]["previous"].removeprefix("http://testserver"))
+    assert back["results"] == pages[-2]["results"]
