@@ -10,7 +10,7 @@ from knox import auth
 
 from annotation.accounts.models import Token, User
 
-MOST_TOKENS = 100  # for each user: all of them are read at each request that carries one
+MOST_TOKENS = 100  # for each user
 
 log = logging.getLogger(__name__)
 
@@ -39,6 +39,9 @@ class TokenAuthentication(auth.TokenAuthentication):  # type: ignore[misc]
     def authenticate_credentials(self, token: bytes) -> Any:
         # Knox would fail on bytes that are not text. This way they are only a wrong token.
         return super().authenticate_credentials(token if token.isalnum() else b"-")
+
+    def _cleanup_token(self, auth_token: Token) -> bool:
+        return False  # none expires, and Knox would read all its user's at each request to see
 
 
 class TokenScheme(KnoxTokenScheme):
