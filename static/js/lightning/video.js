@@ -56,7 +56,8 @@ $("#samples").addEventListener("click", ({ target }) => {
 });
 
 let points;
-[video, samples, points] = await Promise.all(["", "samples/", "trace/"].map((part) => api("GET", path + part)));
+const parts = Promise.all(["", "samples/", "trace/"].map((part) => api("GET", path + part)));
+[video, samples, points] = await parts.finally(() => ($("#curtain").hidden = true));
 trace.plot(points);
 frames.open(video);
 goToAddress();
