@@ -110,7 +110,9 @@ def complete_assets(project: Project, originals: Sequence[Original]) -> set[str]
     grown = set()
     for part in project.assets.filter(file__in=[original.file for original in originals]):
         whole = by_location.get(bytes(part.location))
-        if whole and _began_as(whole, part) and not project.assets.filter(sha256=whole.sha256):
+        if not whole or whole.sha256 == part.sha256:
+            continue
+        if not project.assets.filter(sha256=whole.sha256).exists() and _began_as(whole, part):
             before, part.sha256 = part.derived, whole.sha256
             if before.exists():
                 measures = shutil.ignore_patterns("*.npz")  # they are of the part

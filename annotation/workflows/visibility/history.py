@@ -43,7 +43,8 @@ def published(report: Report) -> Published:
 
 
 def latest_report(station: Station) -> Report | None:
-    return Report.objects.filter(scan__station=station).order_by("scan__time", "version").last()
+    reports = Report.objects.filter(scan__station=station).select_related("scan__station")
+    return reports.order_by("scan__time", "version").last()
 
 
 def history(station: Station, hours: int) -> History:
