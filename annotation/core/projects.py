@@ -1,4 +1,4 @@
-"""Making projects and counting what is in them."""
+"""Making and changing projects, the demos among them."""
 
 from collections.abc import Mapping
 from typing import Any

@@ -125,8 +125,9 @@ class Scan(models.Model):
     @property
     def proposed(self) -> str:
         """In its station's units."""
-        in_miles = self.station.units == "miles" and self.proposed_prevailing is not None
-        return statute_miles(self.proposed_prevailing or 0) if in_miles else self.proposed_metar
+        if self.station.units == "miles" and self.proposed_prevailing is not None:
+            return statute_miles(self.proposed_prevailing)
+        return self.proposed_metar
 
 
 class ScanImage(models.Model):

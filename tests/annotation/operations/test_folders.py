@@ -6,7 +6,7 @@ import pytest
 from annotation.core import assets
 from annotation.jobs.models import Job
 from annotation.jobs.waiting import finish
-from annotation.operations import listing, looking
+from annotation.operations import listing
 from annotation.operations.models import Entry
 from annotation.workflows.tle import images
 from tests.support.airport import write_scan
@@ -154,7 +154,8 @@ def test_a_picture_that_kills_its_import_is_refused_alone(tle, owner, root, look
     monkeypatch.setattr(images, "_taken", taken)
     folder = watch(owner, root / "north")
     look(3, run=lambda: list(finish([Job.objects.get(folder__isnull=False).pk], 1, lambda _: None)))
-    assert refused(owner, folder) == {"crash.png": looking.KILLER}
+    cause = "importing it failed 3 times: the worker's log may say why"
+    assert refused(owner, folder) == {"crash.png": cause}
     assert list(tle.items.values_list("camera", flat=True)) == ["north", "north"]
     monkeypatch.setattr(images, "_taken", plain)
     owner.post(f"{folder}look/", status=204)
